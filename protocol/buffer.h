@@ -1,0 +1,21 @@
+/* A growable run of bytes. All zeros is an empty buffer. */
+#ifndef PARAPET_PROTOCOL_BUFFER_H
+#define PARAPET_PROTOCOL_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct parapet_buffer {
+    char *data;
+    size_t size, capacity;
+} parapet_buffer;
+
+/* Makes room for `more` bytes past `size`, and may move `data`. These two return false when memory
+ * runs out, and the buffer is then as it was. */
+bool parapet_buffer_reserve(parapet_buffer *buffer, size_t more);
+bool parapet_buffer_append(parapet_buffer *buffer, const void *bytes, size_t size);
+
+/* Frees the bytes and leaves an empty buffer. */
+void parapet_buffer_release(parapet_buffer *buffer);
+
+#endif
