@@ -45,6 +45,7 @@ typedef enum parapet_message_type {
 typedef struct parapet_message {
     parapet_message_type type;
     bool has_room, has_tick, has_towers;
+    bool needs_sort;    /* a tick that is not ready before parapet_message_sort */
     parapet_label room; /* "default" unless has_room */
     uint64_t tick;      /* 0 unless has_tick */
     uint64_t seed;
@@ -62,6 +63,10 @@ void parapet_message_destroy(parapet_message *message);
 
 /* All the memory that it holds, in use or kept. It may be asked in the middle of a message. */
 size_t parapet_message_bytes(const parapet_message *message);
+
+/* Puts the lists in id order, on any thread. A repeated id, or a failed allocation, makes the
+ * message PARAPET_MESSAGE_REFUSED. The reader calls this itself, up to its sort_rows_max. */
+void parapet_message_sort(parapet_message *message);
 
 /* The checks that join a tick's critters with the towers that will face them, the tick's own or the
  * room's: hp or progress that a policy needs, ids that a lock needs, and towers times critters. On
