@@ -1,4 +1,5 @@
 protocol_sources = files('buffer.c')
+protocol_sources += files('recording_reader.c', 'recording_source.c', 'recording_writer.c')
 protocol_deps = [cjson_dep, zstd_dep, math_dep]
 
 protocol_lib = static_library('protocol', protocol_sources,
