@@ -1,1 +1,3 @@
 tool_programs = {}
+subdir('common')
+subdir('game')
