@@ -7,9 +7,7 @@
 
 enum { CAPACITY_MIN = 64 };
 
-bool parapet_buffer_reserve(parapet_buffer *buffer, size_t more) {
-    if (buffer->data && more <= buffer->capacity - buffer->size)
-        return true;
+bool parapet_buffer_grow(parapet_buffer *buffer, size_t more) {
     if (more > SIZE_MAX / 2 - buffer->size)
         return false;
     size_t capacity = buffer->capacity ? 2 * buffer->capacity : CAPACITY_MIN;

@@ -10,9 +10,16 @@ typedef struct parapet_buffer {
     size_t size, capacity;
 } parapet_buffer;
 
+/* The slow half of parapet_buffer_reserve. */
+bool parapet_buffer_grow(parapet_buffer *buffer, size_t more);
+
 /* Makes room for `more` bytes past `size`, and may move `data`. These two return false when memory
  * runs out, and the buffer is then as it was. */
-bool parapet_buffer_reserve(parapet_buffer *buffer, size_t more);
+static inline bool parapet_buffer_reserve(parapet_buffer *buffer, size_t more) {
+    return (buffer->data && more <= buffer->capacity - buffer->size) ||
+           parapet_buffer_grow(buffer, more);
+}
+
 bool parapet_buffer_append(parapet_buffer *buffer, const void *bytes, size_t size);
 
 /* Frees the bytes and leaves an empty buffer. */

@@ -41,6 +41,24 @@ typedef struct parapet_labels {
     parapet_buffer text;
 } parapet_labels;
 
+/* This many bytes may be read from the start of any string in a list, however short it is. */
+#define PARAPET_LABELS_PADDING 16
+
+static inline int64_t parapet_labels_value(const parapet_labels *labels, uint32_t place) {
+    return ((const int64_t *)labels->values.data)[place];
+}
+
+static inline const char *parapet_labels_text(const parapet_labels *labels, uint32_t place,
+                                              size_t *size) {
+    int64_t value = parapet_labels_value(labels, place);
+    *size = (size_t)(value & 0xFF);
+    return labels->text.data + (value >> 8);
+}
+
+/* As strcmp, for labels of one kind that are not absent. */
+int parapet_labels_compare(const parapet_labels *a, uint32_t a_place, const parapet_labels *b,
+                           uint32_t b_place);
+
 /* For a list without ids, gives the place as an integer. */
 void parapet_labels_get(const parapet_labels *labels, uint32_t place, parapet_label *label);
 
@@ -52,6 +70,9 @@ bool parapet_labels_find(const parapet_labels *sorted, const parapet_labels *fro
 /* Copies a label to the end of `labels`, which is empty or of the same kind as `from`. False when
  * memory runs out, and the list is then as it was. */
 bool parapet_labels_append(parapet_labels *labels, const parapet_labels *from, uint32_t from_place);
+
+/* As parapet_labels_append, for a label that stands alone. */
+bool parapet_labels_add(parapet_labels *labels, const parapet_label *label);
 
 /* Clearing keeps the memory for the next use; releasing frees it. */
 void parapet_labels_clear(parapet_labels *labels);

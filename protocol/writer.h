@@ -20,6 +20,7 @@ typedef struct parapet_welcome {
     parapet_limits limits;
     uint64_t rooms_max, connections_max, memory_bytes_max;
     uint64_t message_timeout_ms, reply_timeout_ms;
+    uint64_t hello_bytes_max, hello_timeout_ms; /* before a required token */
 } parapet_welcome;
 
 typedef struct parapet_stats {

@@ -1,0 +1,213 @@
+/* An entity's keys, in any spelling, and its position in any of its four forms. */
+#include "protocol/read/entity.h"
+
+#include "protocol/read/refuse.h"
+#include "protocol/read/unknown.h"
+
+#include <string.h>
+
+enum { KEY_DEPTH = PARAPET_ENTITY_DEPTH + 1, AXIS_DEPTH };
+enum { AXES = 1U << PARAPET_FIELD_X | 1U << PARAPET_FIELD_Y | 1U << PARAPET_FIELD_Z };
+
+#define POSITION_FORMS "{\"x\":1,\"y\":2}, [1,2] or \"(1, 2)\", with an optional third value"
+
+static void refuse(const parapet_list *list, parapet_message *message, unsigned field,
+                   const char *cause) {
+    bool nested = field <= PARAPET_FIELD_Z && list->entity.field == PARAPET_FIELD_POSITION;
+    PARAPET_BAD_REQUEST(message, "%s[%u].%s%s: %s", list->rows.schema->name, list->rows.count,
+                        nested ? "position." : "", list->rows.schema->fields[field].name, cause);
+}
+
+static void note_unknown(parapet_list *list, parapet_message *message, const parapet_token *key) {
+    char path[sizeof "critters.position"];
+    stpcpy(stpcpy(path, list->rows.schema->name), key->depth == AXIS_DEPTH ? ".position" : "");
+    parapet_note_unknown_key(message, path, &key->text);
+    list->entity.has_unknown_keys = true;
+}
+
+/* Returns the field that the key names, out of the first `field_count`. */
+static unsigned take_key(parapet_list *list, parapet_message *message, const parapet_token *key,
+                         unsigned field_count, uint32_t *named) {
+    unsigned field = parapet_schema_find(list->rows.schema, parapet_text_key(&key->text));
+    if (field >= field_count) {
+        note_unknown(list, message, key);
+        return PARAPET_FIELD_UNKNOWN;
+    }
+    if (*named >> field & 1)
+        refuse(list, message, field, "given twice; keys match in any letter case, so keep one");
+    *named |= 1U << field;
+    return field;
+}
+
+static void store_cell(parapet_list *list, parapet_message *message, unsigned field,
+                       const parapet_token *token) {
+    parapet_cell value;
+    parapet_complaint complaint;
+    if (!parapet_field_read(&list->rows.schema->fields[field], token, &value, &complaint)) {
+        refuse(list, message, field, complaint.text);
+        return;
+    }
+    parapet_cell *cell = parapet_rows_reserve(&list->rows, field, 1);
+    if (!cell) {
+        parapet_refuse_for_memory(message);
+        return;
+    }
+    *cell = value;
+    parapet_rows_commit(&list->rows, field, 1);
+}
+
+static void refuse_mixed_ids(const parapet_list *list, parapet_message *message,
+                             parapet_label_kind kind) {
+    static const char *const kinds[] = {[PARAPET_LABEL_ABSENT] = "missing",
+                                        [PARAPET_LABEL_INTEGER] = "an integer",
+                                        [PARAPET_LABEL_STRING] = "a string"};
+    parapet_complaint complaint;
+    parapet_complain(&complaint,
+                     "%s, but the first id is %s; a list's ids must be all integers, all strings "
+                     "or all absent",
+                     kinds[kind], kinds[list->rows.table->ids.kind]);
+    refuse(list, message, PARAPET_FIELD_ID, complaint.text);
+}
+
+static void store_id(parapet_list *list, parapet_message *message, const parapet_token *token) {
+    parapet_labels *ids = &list->rows.table->ids;
+    parapet_label id;
+    parapet_complaint complaint;
+    if (!parapet_read_label(token, &id, &complaint))
+        refuse(list, message, PARAPET_FIELD_ID, complaint.text);
+    else if (list->rows.count > 0 && id.kind != ids->kind)
+        refuse_mixed_ids(list, message, id.kind);
+    else if (!parapet_labels_add(ids, &id))
+        parapet_refuse_for_memory(message);
+}
+
+/* False, having refused the message, if the entity already has its position in the other way. */
+static bool is_only_position(parapet_list *list, parapet_message *message, uint32_t other_way) {
+    if (list->entity.given & other_way)
+        refuse(list, message, PARAPET_FIELD_POSITION,
+               "given both as one key and as x, y or z; keep one of the two");
+    return !(list->entity.given & other_way);
+}
+
+static void store_axis(parapet_list *list, parapet_message *message, unsigned axis,
+                       const parapet_token *token) {
+    store_cell(list, message, axis, token);
+    list->entity.given_axes |= 1U << axis;
+}
+
+static bool skip_past(parapet_cursor *cursor, char mark) {
+    while (cursor->at < cursor->end && *cursor->at == ' ')
+        cursor->at++;
+    bool found = cursor->at < cursor->end && *cursor->at == mark;
+    cursor->at += found;
+    while (cursor->at < cursor->end && *cursor->at == ' ')
+        cursor->at++;
+    return found;
+}
+
+/* Godot's "(1, 2)". */
+static bool take_vector(parapet_list *list, parapet_message *message, const parapet_token *string) {
+    const parapet_text *text = &string->text;
+    if (text->size > PARAPET_TEXT_BYTES_KEPT)
+        return false;
+    if (!string->start || (size_t)(string->end - string->start) != text->size + 2)
+        list->trace.start = NULL; /* with escapes, the text is not where its bytes are */
+
+    parapet_cursor cursor = {text->bytes, text->bytes + text->size};
+    unsigned axis = 0;
+    for (; axis <= PARAPET_FIELD_Z && skip_past(&cursor, axis ? ',' : '('); axis++) {
+        parapet_token number;
+        const char *start = cursor.at;
+        if (start == cursor.end || parapet_token_scan(&number, &cursor) != PARAPET_SCAN_DONE)
+            return false;
+        store_axis(list, message, axis, &number);
+        if (list->trace.start)
+            parapet_trace_decimal(&list->trace, axis, string->start + 1 + (start - text->bytes),
+                                  string->start + 1 + (cursor.at - text->bytes));
+    }
+    return axis > PARAPET_FIELD_Y && skip_past(&cursor, ')') && cursor.at == cursor.end;
+}
+
+static void take_position(parapet_list *list, parapet_message *message,
+                          const parapet_token *token) {
+    list->entity.position_is_list = token->kind == PARAPET_TOKEN_ARRAY;
+    list->entity.axis = PARAPET_FIELD_UNKNOWN;
+    if (!is_only_position(list, message, AXES) || !parapet_token_is_scalar(token))
+        return;
+    char got[PARAPET_EXCERPT_JSON_BYTES];
+    bool is_string = token->kind == PARAPET_TOKEN_STRING;
+    if (is_string && take_vector(list, message, token))
+        return;
+    if (is_string)
+        parapet_text_excerpt(&token->text, got);
+    parapet_complaint complaint;
+    parapet_complain(&complaint, "expected " POSITION_FORMS ", got %s",
+                     is_string ? got : parapet_token_describe(token));
+    refuse(list, message, PARAPET_FIELD_POSITION, complaint.text);
+}
+
+static void take_value(parapet_list *list, parapet_message *message, const parapet_token *token) {
+    unsigned field = list->entity.field;
+    if (field == PARAPET_FIELD_POSITION)
+        take_position(list, message, token);
+    else if (field == PARAPET_FIELD_ID)
+        store_id(list, message, token);
+    else if (field > PARAPET_FIELD_Z)
+        store_cell(list, message, field, token);
+    else if (is_only_position(list, message, 1U << PARAPET_FIELD_POSITION))
+        store_axis(list, message, field, token);
+    list->entity.given |= 1U << field;
+}
+
+/* Returns the field that the token is the value of. */
+static unsigned take_inside_position(parapet_list *list, parapet_message *message,
+                                     const parapet_token *token) {
+    parapet_entity *entity = &list->entity;
+    if (token->kind == PARAPET_TOKEN_KEY) {
+        entity->axis = take_key(list, message, token, PARAPET_FIELD_Z + 1, &entity->named_axes);
+        return PARAPET_FIELD_UNKNOWN;
+    }
+    if (entity->position_is_list) {
+        entity->axis = entity->axis == PARAPET_FIELD_UNKNOWN ? PARAPET_FIELD_X : entity->axis + 1;
+        if (entity->axis > PARAPET_FIELD_Z)
+            refuse(list, message, PARAPET_FIELD_POSITION,
+                   "has more than three values; expected " POSITION_FORMS);
+    }
+    if (entity->axis <= PARAPET_FIELD_Z && token->kind != PARAPET_TOKEN_NULL)
+        store_axis(list, message, entity->axis, token);
+    return entity->axis;
+}
+
+void parapet_entity_take(parapet_list *list, parapet_message *message, const parapet_token *token) {
+    parapet_entity *entity = &list->entity;
+    unsigned field = PARAPET_FIELD_UNKNOWN;
+    if (token->kind == PARAPET_TOKEN_END)
+        return;
+    if (token->depth == KEY_DEPTH && token->kind == PARAPET_TOKEN_KEY) {
+        entity->field = take_key(list, message, token, PARAPET_FIELD_COUNT, &entity->named);
+    } else if (token->depth == KEY_DEPTH) {
+        field = entity->field;
+        if (field != PARAPET_FIELD_UNKNOWN && token->kind != PARAPET_TOKEN_NULL)
+            take_value(list, message, token);
+    } else if (token->depth == AXIS_DEPTH && entity->field == PARAPET_FIELD_POSITION) {
+        field = take_inside_position(list, message, token);
+    }
+    /* A known key's null stores nothing, so it becomes part of a literal. */
+    if (parapet_token_is_scalar(token) && field != PARAPET_FIELD_POSITION &&
+        (field == PARAPET_FIELD_UNKNOWN || token->kind != PARAPET_TOKEN_NULL))
+        parapet_trace_token(&list->trace, list->rows.schema, field, token);
+}
+
+void parapet_entity_end(parapet_list *list, parapet_message *message) {
+    parapet_entity *entity = &list->entity;
+    parapet_labels *ids = &list->rows.table->ids;
+    for (unsigned axis = PARAPET_FIELD_X; axis <= PARAPET_FIELD_Y; axis++) {
+        if (entity->given_axes >> axis & 1)
+            continue;
+        entity->field = entity->given >> PARAPET_FIELD_POSITION & 1 ? PARAPET_FIELD_POSITION : axis;
+        refuse(list, message, axis, "missing; a position is x and y, or the key position");
+    }
+    if (!(entity->given >> PARAPET_FIELD_ID & 1) && ids->kind != PARAPET_LABEL_ABSENT)
+        refuse_mixed_ids(list, message, PARAPET_LABEL_ABSENT);
+    ids->count = ++list->rows.count;
+}

@@ -1,0 +1,175 @@
+/* The matcher's vector work, in as many lanes as the instructions being compiled for have. */
+#ifndef PARAPET_PROTOCOL_READ_LANES_H
+#define PARAPET_PROTOCOL_READ_LANES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512VBMI2__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+#define LANES (VECTOR_BYTES / 8)
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+typedef int8_t lanes_i8 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint8_t lanes_u8 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t lanes_u16 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t lanes_u32 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t lanes __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef double lanes_f64 __attribute__((vector_size(VECTOR_BYTES)));
+typedef float lanes_f32 __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static inline uint64_t load_word(const char *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+static inline bool any_lane(lanes vector) {
+    uint64_t any = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        any |= vector[lane];
+    return any != 0;
+}
+
+/* A bit for each of 64 bytes. */
+static inline uint64_t comma_bits(const char *at) {
+    uint64_t bits = 0;
+#if VECTOR_BYTES == 64
+    bits = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at), _mm512_set1_epi8(','));
+#else
+    for (int i = 0; i < 64; i += VECTOR_BYTES) {
+        lanes_i8 bytes;
+        memcpy(&bytes, at + i, sizeof bytes);
+        lanes commas = (lanes)(bytes == ',');
+#if VECTOR_BYTES == 32
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)commas) << i;
+#elif defined(__SSE2__)
+        bits |= (uint64_t)_mm_movemask_epi8((__m128i)commas) << i;
+#else
+        for (int lane = 0; lane < LANES; lane++)
+            bits |= (commas[lane] & EACH_BYTE(1)) * UINT64_C(0x0102040810204080) >>
+                    56 << (i + 8 * lane);
+#endif
+    }
+#endif
+    return bits;
+}
+
+/* Appends base plus the place of each set bit, and may write 16 entries past the last. Writing a
+ * fixed number, whatever the count, leaves no branch to mispredict. */
+static inline int32_t *append_places(int32_t *places, uint64_t bits, int32_t base) {
+    int32_t *end = places + __builtin_popcountll(bits);
+#if VECTOR_BYTES == 64
+    const lanes ramp = (lanes){0, 8, 16, 24, 32, 40, 48, 56} * EACH_BYTE(1) + 0x0706050403020100;
+    __m512i found = _mm512_maskz_compress_epi8(bits, (__m512i)ramp);
+    do {
+        lanes_u32 wide = (lanes_u32)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(found));
+        _mm512_storeu_si512(places, (__m512i)(wide + (uint32_t)base));
+        found = _mm512_alignr_epi32(found, found, 4);
+    } while ((places += 16) < end);
+#else
+    do {
+        for (int i = 0; i < 8; i++, bits &= bits - 1)
+            places[i] = base + __builtin_ctzll(bits | UINT64_C(1) << 63);
+    } while ((places += 8) < end);
+#endif
+    return end;
+}
+
+/* In each lane the value of eight digits, which are a byte each with the most significant first. */
+static inline lanes digits_value(lanes digits) {
+    lanes_u16 twos = (lanes_u16)digits * (10 << 8 | 1) >> 8;
+    lanes_u32 fours = (lanes_u32)twos * (100 << 16 | 1) >> 16;
+    return ((lanes)(fours * 10000) & UINT32_MAX) + ((lanes)fours >> 32);
+}
+
+/* For values below 2^52, which are the low bits of a double of that size. */
+static inline lanes_f64 to_doubles(lanes integers) {
+    return (lanes_f64)(integers | UINT64_C(0x4330000000000000)) - 0x1p52;
+}
+
+/* A number in each lane, eight characters to a word. Masks have all bits set in the bytes meant. */
+typedef struct numerals {
+    lanes sizes;    /* the length, in every byte */
+    lanes inside;   /* the characters of the first word that belong to the number */
+    lanes digits;   /* the first word's digits, with 0 for the sign, the point and the outside */
+    lanes minus;    /* the first byte, if it is a sign */
+    lanes whole;    /* the bytes before the point, or before the end if there is no point */
+    lanes doubtful; /* not 0 if this is anything but a plain decimal that the lanes can hold */
+} numerals;
+
+static inline lanes inside_word(lanes sizes, int word) {
+    const lanes places = (lanes){0} + (0x0706050403020100 + EACH_BYTE(8) * word);
+    return (lanes)((lanes_i8)sizes > (lanes_i8)places);
+}
+
+static inline lanes bytes_equal(lanes bytes, uint8_t byte) {
+    return (lanes)((lanes_u8)bytes == byte);
+}
+
+static inline lanes not_digits(lanes digits) {
+    return (lanes)((lanes_u8)digits > 9);
+}
+
+/* Checks JSON's grammar in the first word: a digit first, no leading zero, a digit after a point.
+ * The whole part must end within the word. */
+static inline numerals split_numerals(lanes first_words, lanes sizes, int size_max) {
+    numerals number = {.sizes = (lanes)((lanes_u32)(sizes | sizes << 32) * 0x01010101)};
+    number.inside = inside_word(number.sizes, 0);
+    lanes text = (first_words ^ EACH_BYTE('0')) & number.inside;
+    lanes stops = bytes_equal(text, '.' ^ '0') | ~number.inside;
+    number.minus = bytes_equal(text, '-' ^ '0') & 0xFF;
+    number.whole = (stops - 1) & ~stops;
+
+    lanes point = stops & number.inside & (number.whole << 8 | 0xFF);
+    lanes first_digit = (number.minus << 8 | 0xFF) ^ number.minus;
+    lanes has_next = number.inside >> 8 | inside_word(number.sizes, 1) << 56;
+    number.digits = text & ~(number.minus | point);
+    number.doubtful = not_digits(number.digits) | (first_digit & ~number.whole) |
+                      (bytes_equal(number.digits, 0) & first_digit & number.whole >> 8) |
+                      (point & ~has_next) | number.whole >> 56 | (size_max - sizes) >> 63;
+    return number;
+}
+
+/* The float32 of each decimal of up to 8 characters, or 24 if `later_words` has the other two
+ * words. The first 15 digits make an exact double, as does the power of ten, so their quotient is
+ * rounded as strtod would. Later digits matter only if they could tip the float32: the lane is then
+ * doubtful, as it is outside [min, max]. */
+static inline lanes_f32 convert_decimals(numerals *number, const lanes *later_words, double min,
+                                         double max) {
+    lanes closed_up = (number->digits & number->whole) << 8 | (number->digits & ~number->whole);
+    lanes_f64 numerator = to_doubles(digits_value(closed_up));
+    lanes_f64 scale = to_doubles(digits_value(number->whole + 1));
+    lanes_f64 most = numerator;
+    if (later_words) {
+        lanes in_third = inside_word(number->sizes, 2);
+        lanes second = (later_words[0] ^ EACH_BYTE('0')) & inside_word(number->sizes, 1);
+        number->doubtful |=
+            not_digits(second) | not_digits((later_words[1] ^ EACH_BYTE('0')) & in_third);
+        numerator = numerator * 1e8 + to_doubles(digits_value(second));
+        most = numerator + to_doubles(in_third & 1);
+        scale *= 1e8;
+    }
+    scale = (lanes_f64)((lanes)scale | number->minus << 63);
+    lanes_f64 value = numerator / scale;
+    lanes_f32 rounded = __builtin_convertvector(value, lanes_f32);
+    if (later_words) {
+        lanes_f32 spread = __builtin_convertvector(most / scale, lanes_f32) - rounded;
+        number->doubtful |= (lanes) __builtin_convertvector(spread, lanes_f64);
+    }
+    number->doubtful |= (lanes)(value < min) | (lanes)(value > max);
+    return rounded;
+}
+
+#endif

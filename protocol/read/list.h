@@ -1,0 +1,31 @@
+/* Reads the tokens of a list of towers or critters into rows. */
+#ifndef PARAPET_PROTOCOL_READ_LIST_H
+#define PARAPET_PROTOCOL_READ_LIST_H
+
+#include "protocol/read/match.h"
+
+/* The entity that the tokenizer is in. Sets of fields have bit 1 << field. */
+typedef struct parapet_entity {
+    unsigned field, axis;       /* of the value that comes next; axis is inside a position */
+    uint32_t named, named_axes; /* keys met */
+    uint32_t given, given_axes; /* values stored, as null stores none */
+    bool position_is_list, has_unknown_keys;
+} parapet_entity;
+
+typedef struct parapet_list {
+    parapet_rows rows;
+    bool is_object; /* Lua's empty list, which must stay empty */
+    parapet_entity entity;
+    uint32_t misses,
+        pause; /* shapes that failed in a row, and entities to go before the next try */
+    parapet_trace trace;
+    parapet_shape shape; /* kept from one message to the next */
+} parapet_list;
+
+/* Takes the opening bracket. */
+void parapet_list_begin(parapet_list *list, const parapet_token *token);
+
+/* Takes each token inside the list. It may read further entities from the cursor by itself. */
+void parapet_list_take(parapet_list *list, parapet_message *message, parapet_cursor *cursor);
+
+#endif

@@ -1,0 +1,385 @@
+/* Reads a block of entities column by column. One pass finds the commas, and they place every
+ * literal and every gap, so no value has to wait for the end of the one before it. The commas are
+ * only a guess: a row counts if all its literals are there and all its gaps hold valid values, and
+ * since those cover every byte, it is then what the tokenizer would have read. */
+#include "protocol/read/match.h"
+
+#include "protocol/read/lanes.h"
+
+#include <math.h>
+
+#define ROWS PARAPET_MATCH_ROWS_MAX
+
+/* How far a load may reach past the end of a literal. */
+enum { OVERREAD_BYTES = 24 };
+
+typedef int8_t piece __attribute__((vector_size(16)));
+typedef uint64_t piece_words __attribute__((vector_size(16)));
+
+/* One gap of every row. Offsets count from the block's first value. */
+typedef struct column {
+    const parapet_match *match;
+    const parapet_gap *gap;
+    const char *text;
+    const int32_t *starts, *ends; /* commas, `stride` apart, to which the offsets below are added */
+    ptrdiff_t stride;
+    int32_t start_offset, end_offset;
+    void *out; /* the rows' cells, or the values of their ids */
+} column;
+
+static inline const char *start_of(const column *values, uint32_t row) {
+    return values->text + values->start_offset + values->starts[row * values->stride];
+}
+
+static inline const char *end_of(const column *values, uint32_t row) {
+    return values->text + values->end_offset + values->ends[row * values->stride];
+}
+
+static inline piece load_piece(const char *at) {
+    piece bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+static inline bool any_of_first(piece bytes, size_t size) {
+    const piece places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    piece_words words = (piece_words)(bytes & (places < (int8_t)(size < 16 ? size : 16)));
+    return (words[0] | words[1]) != 0;
+}
+
+/* Each of the functions that take a count of rows returns how many of the first ones are good. */
+static uint32_t match_literals(column values, uint32_t rows) {
+    const char *literal = values.match->shape->text + values.gap->end;
+    size_t size = values.gap->literal_size;
+    bool differ = false;
+    for (size_t at = 0; at < size; at += sizeof(piece)) {
+        piece expected = load_piece(literal + at), difference = {0};
+#pragma GCC unroll 4
+        for (uint32_t row = 0; row < rows; row++)
+            difference |= load_piece(end_of(&values, row) + at) ^ expected;
+        differ |= any_of_first(difference, size - at);
+    }
+    for (uint32_t row = 0; differ && row < rows; row++) {
+        for (size_t at = 0; at < size; at += sizeof(piece)) {
+            if (any_of_first(load_piece(end_of(&values, row) + at) ^ load_piece(literal + at),
+                             size - at))
+                return row;
+        }
+    }
+    return rows;
+}
+
+static inline bool keep_text(parapet_buffer *text, const char *bytes, size_t size, int64_t *value) {
+    if (!parapet_buffer_reserve(text, PARAPET_LABEL_BYTES_MAX + PARAPET_LABELS_PADDING))
+        return false;
+    char *to = text->data + text->size;
+    *value = (int64_t)(text->size << 8 | size);
+    text->size += size;
+    for (size_t at = 0; at < size; at += sizeof(piece))
+        memcpy(to + at, bytes + at, sizeof(piece));
+    return true;
+}
+
+/* Whatever the quick ways doubt is read by the tokenizer's own scanners. */
+__attribute__((noinline)) static bool read_with_care(const column *values, uint32_t row) {
+    const parapet_match *match = values->match;
+    const char *end = end_of(values, row);
+    parapet_cursor cursor = {start_of(values, row), end + 1};
+    if (cursor.at >= end || parapet_token_scan(match->scratch, &cursor) != PARAPET_SCAN_DONE ||
+        cursor.at != end)
+        return false;
+
+    unsigned field = values->gap->field;
+    parapet_complaint unheard;
+    if (field == PARAPET_FIELD_UNKNOWN)
+        return true;
+    if (field != PARAPET_FIELD_ID)
+        return parapet_field_read(&match->rows->schema->fields[field], match->scratch,
+                                  (parapet_cell *)values->out + row, &unheard);
+    parapet_label id;
+    int64_t *value = (int64_t *)values->out + row;
+    if (!parapet_read_label(match->scratch, &id, &unheard) || id.kind != match->shape->id_kind)
+        return false;
+    *value = id.integer;
+    return id.kind == PARAPET_LABEL_INTEGER ||
+           keep_text(&match->rows->table->ids.text, id.text, id.size, value);
+}
+
+/* The rows' text, turned so that a vector holds the same word of several rows. */
+typedef struct gathered {
+    _Alignas(lanes) uint64_t sizes[ROWS + LANES], words[3][ROWS + LANES];
+} gathered;
+
+static inline lanes load_lanes(const uint64_t *from) {
+    return *(const lanes *)from;
+}
+
+/* Returns whether every row fits its first word. The last vector is padded with a valid "0". */
+static inline bool gather_first_words(column values, uint32_t rows, gathered *text) {
+    uint64_t lengths = 0;
+#pragma GCC unroll 4
+    for (uint32_t row = 0; row < rows; row++) {
+        const char *start = start_of(&values, row);
+        text->words[0][row] = load_word(start);
+        text->sizes[row] = (uint32_t)(end_of(&values, row) - start);
+        lengths |= text->sizes[row] - 1;
+    }
+    for (uint32_t row = rows; row % LANES; row++) {
+        text->words[0][row] = text->words[1][row] = text->words[2][row] = '0';
+        text->sizes[row] = 1;
+    }
+    return lengths < 8;
+}
+
+static inline void gather_later_words(column values, uint32_t rows, gathered *text) {
+#pragma GCC unroll 4
+    for (uint32_t row = 0; row < rows; row++) {
+        const char *start = start_of(&values, row);
+        text->words[1][row] = load_word(start + 8);
+        text->words[2][row] = load_word(start + 16);
+    }
+}
+
+static uint32_t settle_doubts(const column *values, uint32_t rows, const uint64_t *doubtful) {
+    for (uint32_t row = 0; row < rows; row++) {
+        if (doubtful[row] && !read_with_care(values, row))
+            return row;
+    }
+    return rows;
+}
+
+__attribute__((always_inline)) static inline uint32_t
+convert_rows(const column *values, uint32_t rows, gathered *text, bool is_long) {
+    double min = -INFINITY, max = INFINITY;
+    if (values->gap->field != PARAPET_FIELD_UNKNOWN) {
+        min = values->match->rows->schema->fields[values->gap->field].min;
+        max = values->match->rows->schema->fields[values->gap->field].max;
+    }
+    float *out = values->out;
+    _Alignas(lanes) uint64_t doubtful[ROWS];
+    lanes any_doubt = {0};
+    for (uint32_t row = 0; row < rows; row += LANES) {
+        numerals number = split_numerals(load_lanes(&text->words[0][row]),
+                                         load_lanes(&text->sizes[row]), is_long ? 24 : 8);
+        lanes later[2] = {0};
+        for (int word = 0; is_long && word < 2; word++)
+            later[word] = load_lanes(&text->words[word + 1][row]);
+        lanes_f32 reals = convert_decimals(&number, is_long ? later : NULL, min, max);
+        memcpy(out + row, &reals, sizeof reals);
+        any_doubt |= *(lanes *)&doubtful[row] = number.doubtful;
+    }
+    return any_lane(any_doubt) ? settle_doubts(values, rows, doubtful) : rows;
+}
+
+static uint32_t match_decimals(const column *values, uint32_t rows) {
+    gathered text;
+    if (gather_first_words(*values, rows, &text))
+        return convert_rows(values, rows, &text, false);
+    gather_later_words(*values, rows, &text);
+    return convert_rows(values, rows, &text, true);
+}
+
+/* The value of the first `count` characters, from 1 to 8. Anything but a digit sets `wrong`. */
+static inline uint64_t word_value(const char *at, size_t count, uint64_t *wrong) {
+    uint64_t digits = (load_word(at) ^ EACH_BYTE('0')) << (64 - 8 * count);
+    *wrong |= ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
+    digits = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
+    digits = (digits * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
+    return digits * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+static inline bool read_integer(const char *at, const char *end, int64_t *integer) {
+    uint64_t negative = *at == '-';
+    at += negative;
+    size_t count = (size_t)(end - at), first = (count - 1) % 8 + 1;
+    if (count - 1 >= 19)
+        return false;
+    uint64_t wrong = (*at == '0') & (count > 1), value = word_value(at, first, &wrong);
+    for (at += first; at < end; at += 8)
+        value = value * 100000000 + word_value(at, 8, &wrong);
+    *integer = (int64_t)((value ^ -negative) + negative);
+    return (wrong | value >> 63) == 0;
+}
+
+static uint32_t match_integers(const column *given, uint32_t rows) {
+    const column values = *given;
+    unsigned field = values.gap->field;
+    int64_t max = values.gap->before_point ? PARAPET_EXACT_INTEGER_MAX : INT64_MAX, min = -max;
+    if (field < PARAPET_COLUMN_COUNT) {
+        min = (int64_t)values.match->rows->schema->fields[field].min;
+        max = (int64_t)values.match->rows->schema->fields[field].max;
+    }
+    for (uint32_t row = 0; row < rows; row++) {
+        int64_t integer;
+        if (!read_integer(start_of(&values, row), end_of(&values, row), &integer) ||
+            integer < min || integer > max) {
+            if (!read_with_care(given, row))
+                return row;
+        } else if (field == PARAPET_FIELD_ID) {
+            ((int64_t *)values.out)[row] = integer;
+        } else {
+            ((parapet_cell *)values.out)[row].bits = (uint32_t)integer;
+        }
+    }
+    return rows;
+}
+
+/* Whether the bytes are a string of ASCII without escapes. */
+static inline bool is_plain_string(const char *start, const char *end) {
+    if (end - start < 2 || start[0] != '"' || end[-1] != '"')
+        return false;
+    for (const char *at = start + 1; at < end - 1; at += sizeof(piece)) {
+        piece bytes = load_piece(at);
+        if (any_of_first((bytes < ' ') | (bytes == '"') | (bytes == '\\'), (size_t)(end - 1 - at)))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t match_strings(const column *given, uint32_t rows) {
+    const column values = *given;
+    parapet_buffer *text = &values.match->rows->table->ids.text;
+    bool is_id = values.gap->field == PARAPET_FIELD_ID;
+    for (uint32_t row = 0; row < rows; row++) {
+        const char *start = start_of(&values, row), *end = end_of(&values, row);
+        size_t size = (size_t)(end - start - 2);
+        bool done = is_plain_string(start, end) &&
+                    (!is_id || (size <= PARAPET_LABEL_BYTES_MAX &&
+                                keep_text(text, start + 1, size, (int64_t *)values.out + row)));
+        if (!done && !read_with_care(given, row))
+            return row;
+    }
+    return rows;
+}
+
+static uint32_t match_words(const column *given, uint32_t rows) {
+    const column values = *given;
+    for (uint32_t row = 0; row < rows; row++) {
+        const char *start = start_of(&values, row);
+        ptrdiff_t size = end_of(&values, row) - start;
+        uint64_t word = load_word(start);
+        bool is_true = (size == 4) & (word << 32 == load_word("\0\0\0\0true"));
+        bool is_false = (size == 5) & (word << 24 == load_word("\0\0\0false"));
+        ((parapet_cell *)values.out)[row].bits = is_true;
+        if (!(is_true | is_false) && !read_with_care(given, row))
+            return row;
+    }
+    return rows;
+}
+
+static uint32_t match_values(const column *values, uint32_t rows) {
+    switch (values->gap->kind) {
+    case PARAPET_GAP_DECIMAL:
+        return match_decimals(values, rows);
+    case PARAPET_GAP_INTEGER:
+        return match_integers(values, rows);
+    case PARAPET_GAP_STRING:
+        return match_strings(values, rows);
+    case PARAPET_GAP_WORD:
+        return match_words(values, rows);
+    default:
+        for (uint32_t row = 0; row < rows; row++) {
+            if (!read_with_care(values, row))
+                return row;
+        }
+        return rows;
+    }
+}
+
+/* Finds the commas of the wanted rows, and returns how many rows have all of theirs. It stops well
+ * before the end of the bytes, and soon if the commas are much further apart than the shape's. */
+static uint32_t find_commas(const parapet_match *match, const char *text, int32_t *commas) {
+    const parapet_shape *shape = match->shape;
+    ptrdiff_t available = match->cursor->end - text;
+    ptrdiff_t size = available - shape->literal_size_max - OVERREAD_BYTES;
+    ptrdiff_t likely = (2 * (ptrdiff_t)shape->size + 64) * match->wanted;
+    size = size < likely ? size : likely;
+
+    int32_t *end = commas, *enough = commas + match->wanted * shape->comma_count, at = 0;
+    for (; at + 64 <= size && end < enough; at += 64)
+        end = append_places(end, comma_bits(text + at), at);
+    if (at < size && end < enough) {
+        char last[64] = {0};
+        memcpy(last, text + at, (size_t)(size - at));
+        end = append_places(end, comma_bits(last), at);
+    }
+    return end < enough ? (uint32_t)(end - commas) / shape->comma_count : match->wanted;
+}
+
+/* The first gap of a row follows the last gap of the row before. */
+static inline column column_at(const parapet_match *match, const char *text, const int32_t *commas,
+                               uint32_t place) {
+    const parapet_shape *shape = match->shape;
+    const parapet_gap *gap = &shape->gaps[place];
+    const parapet_gap *before = place ? gap - 1 : &shape->gaps[shape->gap_count - 1];
+    return (column){.match = match,
+                    .gap = gap,
+                    .text = text,
+                    .starts = commas + before->comma - (place ? 0 : shape->comma_count),
+                    .ends = commas + gap->comma,
+                    .stride = shape->comma_count,
+                    .start_offset = before->literal_size - before->comma_offset,
+                    .end_offset = -gap->comma_offset};
+}
+
+static void *reserve_values(parapet_rows *rows, unsigned field) {
+    if (field != PARAPET_FIELD_ID)
+        return parapet_rows_reserve(rows, field, ROWS);
+    parapet_buffer *ids = &rows->table->ids.values;
+    return parapet_buffer_reserve(ids, ROWS * sizeof(int64_t)) ? ids->data + ids->size : NULL;
+}
+
+/* `text_size` is that of the ids' text before the block: rows that failed may have added to it. */
+static void commit(const parapet_match *match, uint32_t count, size_t text_size) {
+    const parapet_shape *shape = match->shape;
+    parapet_labels *ids = &match->rows->table->ids;
+    ids->text.size = text_size;
+    if (count == 0)
+        return;
+    for (uint32_t i = 0; i < shape->gap_count; i++) {
+        if (shape->gaps[i].field < PARAPET_COLUMN_COUNT)
+            parapet_rows_commit(match->rows, shape->gaps[i].field, count);
+    }
+    ids->count = match->rows->count += count;
+    ids->kind = shape->id_kind;
+    if (ids->kind != PARAPET_LABEL_ABSENT)
+        ids->values.size += count * sizeof(int64_t);
+    if (ids->kind == PARAPET_LABEL_STRING) {
+        size_t size;
+        const char *last = parapet_labels_text(ids, ids->count - 1, &size);
+        ids->text.size = (size_t)(last - ids->text.data) + size;
+    }
+}
+
+uint32_t PARAPET_MATCHER(const parapet_match *match) {
+    const parapet_shape *shape = match->shape;
+    parapet_cursor *cursor = match->cursor;
+    if (cursor->end - cursor->at < shape->opening_size ||
+        cursor->at + shape->opening_size - match->first_byte < shape->literal_size_max ||
+        memcmp(cursor->at, shape->text, shape->opening_size) != 0)
+        return 0;
+
+    const char *text = cursor->at + shape->opening_size;
+    const parapet_gap *last = &shape->gaps[shape->gap_count - 1];
+    int32_t space[(1 + ROWS) * PARAPET_SHAPE_COMMAS_MAX + 64 + 16];
+    int32_t *commas = space + shape->comma_count;
+    space[last->comma] = last->comma_offset - last->literal_size;
+    uint32_t rows = find_commas(match, text, commas);
+
+    for (uint32_t i = 0; rows && i < shape->gap_count; i++)
+        rows = match_literals(column_at(match, text, commas, i), rows);
+
+    size_t text_size = match->rows->table->ids.text.size;
+    for (uint32_t i = 0; rows && i < shape->gap_count; i++) {
+        parapet_cell discarded[ROWS];
+        column values = column_at(match, text, commas, i);
+        unsigned field = values.gap->field;
+        values.out =
+            field == PARAPET_FIELD_UNKNOWN ? discarded : reserve_values(match->rows, field);
+        rows = values.out ? match_values(&values, rows) : 0;
+    }
+    commit(match, rows, text_size);
+    column first = column_at(match, text, commas, 0);
+    cursor->at = start_of(&first, rows) - shape->opening_size;
+    return rows;
+}

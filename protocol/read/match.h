@@ -1,0 +1,28 @@
+/* The quick way through a list: reading many entities of a known shape at once. */
+#ifndef PARAPET_PROTOCOL_READ_MATCH_H
+#define PARAPET_PROTOCOL_READ_MATCH_H
+
+#include "protocol/read/shape.h"
+
+#define PARAPET_MATCH_ROWS_MAX 64U
+
+typedef struct parapet_match {
+    const parapet_shape *shape;
+    parapet_rows *rows;
+    parapet_token *scratch;
+    const char *first_byte; /* of this read: nothing before it may be looked at */
+    parapet_cursor *cursor; /* after an entity's opening brace, and so again afterwards */
+    uint32_t wanted;        /* 1 to PARAPET_MATCH_ROWS_MAX */
+} parapet_match;
+
+/* Adds the entities at the cursor to the rows, for as long as they have the shape and are valid,
+ * and returns how many. It judges nothing: whatever it leaves, the tokenizer reads. */
+typedef uint32_t parapet_matcher(const parapet_match *match);
+
+/* One source, compiled for each width of vector. The last two exist only on x86-64. */
+parapet_matcher parapet_match_baseline, parapet_match_avx2, parapet_match_avx512;
+
+/* The widest that this processor runs, up to `simd_max`. */
+parapet_matcher *parapet_choose_matcher(parapet_simd simd_max);
+
+#endif

@@ -1,0 +1,64 @@
+/* Each unknown key is reported once. A stream remembers hashes, so that it owns no memory. */
+#include "protocol/read/unknown.h"
+
+#include "protocol/read/parser.h"
+
+#include <string.h>
+
+enum { PATH_BYTES_MAX = 32 };
+
+/* FNV-1a. Two keys that collide cost only a hint. */
+static uint64_t hash_more(uint64_t hash, const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (uint8_t)bytes[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+static bool contains(const uint64_t *hashes, size_t count, uint64_t hash) {
+    for (size_t i = 0; i < count; i++) {
+        if (hashes[i] == hash)
+            return true;
+    }
+    return false;
+}
+
+void parapet_note_unknown_key(parapet_message *message, const char *path, const parapet_text *key) {
+    parapet_unknown_keys *keys = &message->parser->unknown;
+    const parapet_reader *reader = message->parser->reader;
+    if (keys->count == PARAPET_IGNORED_KEYS_MAX || reader->listed_count == PARAPET_IGNORED_KEYS_MAX)
+        return;
+    uint64_t hash = hash_more(UINT64_C(0xCBF29CE484222325), path, strlen(path) + 1);
+    hash = hash_more(hash, key->bytes,
+                     key->size < PARAPET_EXCERPT_BYTES ? key->size : PARAPET_EXCERPT_BYTES);
+    if (contains(keys->hashes, keys->count, hash) ||
+        contains(reader->listed, reader->listed_count, hash))
+        return;
+
+    char name[PARAPET_EXCERPT_JSON_BYTES], entry[PATH_BYTES_MAX + sizeof name];
+    parapet_text_excerpt(key, name);
+    char *end = stpcpy(entry, keys->count ? ",\"" : "\"");
+    end = stpcpy(stpcpy(stpcpy(end, path), *path ? "." : ""), name + 1);
+    if (!parapet_buffer_append(&message->ignored, entry, (size_t)(end - entry))) {
+        parapet_refuse_for_memory(message);
+        return;
+    }
+    keys->sizes[keys->count] = (uint32_t)(end - entry) - (keys->count > 0);
+    keys->hashes[keys->count++] = hash;
+}
+
+void parapet_reader_claim_ignored(parapet_reader *reader, parapet_message *message) {
+    parapet_unknown_keys *keys = &message->parser->unknown;
+    parapet_buffer *list = &message->ignored;
+    list->size = 0;
+    for (size_t i = 0, from = 0; i < keys->count; from += keys->sizes[i++] + 1) {
+        if (reader->listed_count == PARAPET_IGNORED_KEYS_MAX ||
+            contains(reader->listed, reader->listed_count, keys->hashes[i]))
+            continue;
+        reader->listed[reader->listed_count++] = keys->hashes[i];
+        if (list->size)
+            list->data[list->size++] = ',';
+        memmove(list->data + list->size, list->data + from, keys->sizes[i]);
+        list->size += keys->sizes[i];
+    }
+    keys->count = 0;
+}
