@@ -1,92 +1,222 @@
-/* The engine's entry points, over a loop of all pairs. */
-#include "gpu/rule.h"
+/* The engine that callers hold: it checks a call, and gives it to the GPU or the CPU. */
+#include "gpu/device/cuda_engine.h"
+#include "gpu/host/cpu_engine.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-typedef struct block {
-    struct block *next;
-    max_align_t data[];
-} block;
+/* What the GPU costs, fitted to parapet-bench on an H100. */
+enum { GPU_CALL_NS = 25000, PINNED_BYTES_PER_NS = 40, GATHERED_BYTES_PER_NS = 8 };
+
+typedef struct allocation {
+    struct allocation *next;
+    _Alignas(64) char bytes[];
+} allocation;
+
 struct parapet_engine {
+    parapet_engine_kind kind;
     parapet_engine_info info;
-    parapet_room room;
-    uint32_t next;
-    block *blocks;
+    cpu_engine cpu;
+    cuda_engine *gpu; /* kept after a fault, for the sake of the memory that it has handed out */
+    const cuda_calls *cuda;
+    allocation *allocations;
+    parapet_room prepared;
+    uint32_t next_tower;
 };
 
 parapet_engine_config parapet_engine_config_default(void) {
     return (parapet_engine_config){.kind = PARAPET_ENGINE_AUTO, .simd_max = PARAPET_SIMD_AVX512};
 }
-const char *parapet_gpu_problem(int device) {
-    (void)device;
-    return "this build has no CUDA";
+
+static void describe_cpu(parapet_engine *engine, const char *reason) {
+    static const char *const names[] = {"baseline", "AVX2", "AVX-512"};
+    snprintf(engine->info.description, sizeof engine->info.description, "cpu (%s): %s",
+             names[engine->info.simd], reason);
 }
-parapet_status parapet_engine_create(const parapet_engine_config *config, parapet_engine **engine) {
-    if (config->kind == PARAPET_ENGINE_CUDA)
-        return PARAPET_NO_GPU;
-    *engine = calloc(1, sizeof **engine);
-    if (!*engine)
-        return PARAPET_OUT_OF_MEMORY;
-    (*engine)->info =
-        (parapet_engine_info){.description = "cpu (baseline): this build has no CUDA"};
+
+static parapet_status attach_gpu(parapet_engine *engine, int device) {
+    const char *problem = parapet_gpu_problem(device);
+    parapet_status status =
+        problem ? PARAPET_NO_GPU : parapet_cuda_create(device, &engine->gpu, &engine->cuda);
+    if (status != PARAPET_OK) {
+        describe_cpu(engine, problem ? problem : parapet_status_text(status));
+        return engine->kind == PARAPET_ENGINE_AUTO ? PARAPET_OK : status;
+    }
+    engine->info.has_cuda = true;
+    snprintf(engine->info.description, sizeof engine->info.description, "cuda (%s): %s",
+             engine->cuda->device_name(engine->gpu),
+             engine->kind == PARAPET_ENGINE_CUDA ? "as asked"
+                                                 : "a GPU was found; small work stays on the CPU");
     return PARAPET_OK;
 }
+
+parapet_status parapet_engine_create(const parapet_engine_config *config, parapet_engine **engine) {
+    if ((unsigned)config->kind > PARAPET_ENGINE_CPU)
+        return PARAPET_INVALID_ARGUMENT;
+    parapet_engine *created = calloc(1, sizeof *created);
+    if (!created)
+        return PARAPET_OUT_OF_MEMORY;
+    created->kind = config->kind;
+    parapet_cpu_init(&created->cpu, config->simd_max);
+    created->info.simd = created->cpu.simd;
+    describe_cpu(created, "as asked");
+    parapet_status status =
+        config->kind == PARAPET_ENGINE_CPU ? PARAPET_OK : attach_gpu(created, config->device);
+    if (status == PARAPET_OK)
+        *engine = created;
+    else
+        free(created);
+    return status;
+}
+
 void parapet_engine_destroy(parapet_engine *engine) {
-    for (block *b; engine && (b = engine->blocks); free(b))
-        engine->blocks = b->next;
+    if (!engine)
+        return;
+    if (engine->gpu)
+        engine->cuda->destroy(engine->gpu);
+    parapet_cpu_trim(&engine->cpu);
+    for (allocation *next; engine->allocations; engine->allocations = next) {
+        next = engine->allocations->next;
+        free(engine->allocations);
+    }
     free(engine);
 }
+
 const parapet_engine_info *parapet_engine_describe(const parapet_engine *engine) {
     return &engine->info;
 }
+
+static void forget_prepared(parapet_engine *engine) {
+    engine->prepared.towers.count = engine->next_tower = 0;
+}
+
 void parapet_engine_trim(parapet_engine *engine) {
-    engine->room = (parapet_room){0};
-    engine->next = 0;
+    forget_prepared(engine);
+    parapet_cpu_trim(&engine->cpu);
+    if (engine->gpu)
+        engine->cuda->trim(engine->gpu);
 }
+
 void *parapet_engine_alloc(parapet_engine *engine, size_t bytes) {
-    block *b = malloc(sizeof *b + bytes);
-    if (!b)
+    if (bytes > SIZE_MAX / 2)
         return NULL;
-    b->next = engine->blocks;
-    engine->blocks = b;
-    return b->data;
+    void *pinned = engine->info.has_cuda ? engine->cuda->alloc(engine->gpu, bytes) : NULL;
+    if (pinned)
+        return pinned;
+    size_t alignment = _Alignof(allocation);
+    allocation *block = aligned_alloc(alignment, round_up(sizeof *block + bytes, alignment));
+    if (!block)
+        return NULL;
+    block->next = engine->allocations;
+    engine->allocations = block;
+    return block->bytes;
 }
-static void target_tower(const parapet_room *room, uint32_t row) {
-    rule_tower tower = rule_tower_at(room, row, false);
-    parapet_rank best[PARAPET_SHOTS_MAX];
-    memset(best, 0xFF, sizeof best);
-    for (uint32_t i = 0; i < room->critters.count; i++) {
-        rule_critter critter = rule_critter_at(&room->critters, i, i, false);
-        parapet_rank rank = rule_rank(&tower, &critter, false);
-        for (uint32_t s = 0; s < tower.shots && !rank_is_none(rank); s++)
-            if (rank_before(rank, best[s])) {
-                parapet_rank out = best[s];
-                best[s] = rank;
-                rank = out;
-            }
+
+static bool rooms_are_valid(const parapet_room *rooms, size_t room_count) {
+    for (size_t i = 0; i < room_count; i++) {
+        const parapet_towers *towers = &rooms[i].towers;
+        const parapet_critters *critters = &rooms[i].critters;
+        uint32_t hits_per_tower = rooms[i].hits_per_tower;
+        if (towers->count > PARAPET_TOWERS_MAX || critters->count > PARAPET_CRITTERS_MAX ||
+            hits_per_tower < 1 || hits_per_tower > PARAPET_SHOTS_MAX ||
+            (towers->count && !(towers->x && towers->y && rooms[i].hits)) ||
+            (critters->count && !(critters->x && critters->y)))
+            return false;
     }
-    for (uint32_t s = 0; s < room->hits_per_tower; s++)
-        room->hits[(size_t)row * room->hits_per_tower + s] = rank_hit(&tower, best[s]);
+    return true;
 }
+
+static bool chooses_gpu(parapet_engine *engine, const parapet_room *rooms, size_t room_count) {
+    if (engine->kind != PARAPET_ENGINE_AUTO || !engine->info.has_cuda || room_count == 0)
+        return engine->info.has_cuda;
+    bool pinned = engine->cuda->is_pinned(engine->gpu, rooms->critters.x);
+    int64_t gain_ns = -GPU_CALL_NS;
+    for (size_t i = 0; i < room_count && gain_ns <= 0; i++) {
+        const parapet_critters *critters = &rooms[i].critters;
+        size_t bytes = sizeof(word) * critters->count * critters_column_count(critters) +
+                       sizeof rooms[i] + 2 * room_hit_bytes(&rooms[i]);
+        gain_ns += (int64_t)parapet_estimate_cpu_ns(&rooms[i]) -
+                   (int64_t)(bytes / (pinned ? PINNED_BYTES_PER_NS : GATHERED_BYTES_PER_NS));
+    }
+    return gain_ns > 0;
+}
+
+/* Notes the outcome of a call to the GPU. A GPU that was only short of memory gets other chances.
+ */
+static bool cpu_takes_over(parapet_engine *engine, parapet_status status) {
+    if (status == PARAPET_OK)
+        return false;
+    engine->info.cuda_faults++;
+    snprintf(engine->info.last_fault, sizeof engine->info.last_fault, "%s",
+             engine->cuda->fault(engine->gpu));
+    if (engine->kind != PARAPET_ENGINE_AUTO)
+        return false;
+    engine->info.last_call_on_cuda = false;
+    if (status != PARAPET_OUT_OF_MEMORY) {
+        engine->info.has_cuda = false;
+        describe_cpu(engine, parapet_status_text(status));
+    }
+    return true;
+}
+
 parapet_status parapet_target(parapet_engine *engine, const parapet_room *rooms,
                               size_t room_count) {
-    parapet_engine_trim(engine);
-    for (size_t r = 0; r < room_count; r++)
-        for (uint32_t t = 0; t < rooms[r].towers.count; t++)
-            target_tower(&rooms[r], t);
+    forget_prepared(engine);
+    if (!rooms_are_valid(rooms, room_count))
+        return PARAPET_INVALID_ARGUMENT;
+    engine->info.last_call_on_cuda = chooses_gpu(engine, rooms, room_count);
+    if (engine->info.last_call_on_cuda) {
+        parapet_status status = engine->cuda->target(engine->gpu, rooms, room_count);
+        if (!cpu_takes_over(engine, status))
+            return status;
+    }
+    for (size_t i = 0; i < room_count; i++) {
+        parapet_cpu_prepare(&engine->cpu, &rooms[i]);
+        parapet_cpu_answer(&engine->cpu, &rooms[i], 0, rooms[i].towers.count);
+    }
     return PARAPET_OK;
 }
+
 parapet_status parapet_prepare(parapet_engine *engine, const parapet_room *room) {
-    engine->room = *room;
-    engine->next = 0;
+    forget_prepared(engine);
+    if (!rooms_are_valid(room, 1))
+        return PARAPET_INVALID_ARGUMENT;
+    engine->prepared = *room;
+    engine->info.last_call_on_cuda = chooses_gpu(engine, room, 1);
+    if (!engine->info.last_call_on_cuda)
+        parapet_cpu_prepare(&engine->cpu, room);
     return PARAPET_OK;
 }
+
+static uint32_t slice_end(const parapet_engine *engine, uint32_t pairs) {
+    uint32_t critters = engine->prepared.critters.count;
+    uint32_t towers = critters < pairs ? pairs / (critters < 256 ? 256 : critters) : 1;
+    return lesser(engine->next_tower + towers, engine->prepared.towers.count);
+}
+
+static parapet_status answer_slice(parapet_engine *engine) {
+    const parapet_room *room = &engine->prepared;
+    if (engine->info.last_call_on_cuda) {
+        uint32_t end = slice_end(engine, CUDA_SLICE_PAIRS);
+        parapet_status status = engine->cuda->slice(engine->gpu, room, engine->next_tower, &end);
+        if (!cpu_takes_over(engine, status)) {
+            engine->next_tower = end;
+            return status;
+        }
+        parapet_cpu_prepare(&engine->cpu, room);
+    }
+    uint32_t end = slice_end(engine, CPU_SLICE_PAIRS);
+    parapet_cpu_answer(&engine->cpu, room, engine->next_tower, end);
+    engine->next_tower = end;
+    return PARAPET_OK;
+}
+
 parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left) {
-    if (engine->next < engine->room.towers.count)
-        target_tower(&engine->room, engine->next++);
-    *towers_left = engine->room.towers.count - engine->next;
-    return PARAPET_OK;
-}
-uint64_t parapet_estimate_cpu_ns(const parapet_room *room) {
-    return (uint64_t)room->towers.count * room->critters.count / 8;
+    parapet_status status = PARAPET_OK;
+    if (engine->next_tower < engine->prepared.towers.count)
+        status = answer_slice(engine);
+    if (status != PARAPET_OK)
+        forget_prepared(engine);
+    *towers_left = engine->prepared.towers.count - engine->next_tower;
+    return status;
 }

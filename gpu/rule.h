@@ -55,18 +55,16 @@ ALWAYS_INLINE bool rule_room_is_plain(const parapet_room *room) {
            !t->shots && !c->z && !c->hp && !c->radius && !c->layers && !c->priority;
 }
 
+ALWAYS_INLINE rule_tower rule_plain_tower(float x, float y, float range) {
+    rule_tower tower = {x, y, 0, range, 0, UINT32_MAX, PARAPET_NEAREST, 1, 0};
+    return tower;
+}
+
 /* Here and below, a constant `plain` lets the compiler drop what a plain room cannot have. */
 ALWAYS_INLINE rule_tower rule_tower_at(const parapet_room *room, uint32_t row, bool plain) {
     const parapet_towers *towers = &room->towers;
-    rule_tower tower = {towers->x[row],
-                        towers->y[row],
-                        0,
-                        VALUE_OR(towers->range, row, INFINITY),
-                        0,
-                        UINT32_MAX,
-                        PARAPET_NEAREST,
-                        1,
-                        0};
+    rule_tower tower =
+        rule_plain_tower(towers->x[row], towers->y[row], VALUE_OR(towers->range, row, INFINITY));
     if (plain)
         return tower;
     tower.z = VALUE_OR(towers->z, row, tower.z);

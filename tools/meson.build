@@ -1,3 +1,4 @@
+subdir('scene')
 tool_programs = {}
 subdir('common')
 subdir('game')

@@ -1,0 +1,157 @@
+/* Builds the tree: a counting sort by cell, then each level from the one below.
+ *
+ * Atomics decide the order within a cell, so it differs from run to run. The answers do not: a rank
+ * holds the critter's place in the room, and never its row in the tree. */
+#include "gpu/device/kernels.cuh"
+
+enum { THREADS = 256, SUM_THREADS = 1024 };
+static_assert(TREE_LEAF_CRITTERS == 2 * WARP && TOWER_THREADS == 2 * WARP,
+              "a warp summarises a node, two children a lane");
+
+static __device__ __forceinline__ uint32_t thread_number() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+/* Runs at the speed of the bus, which hides its atomics. */
+static __global__ void __launch_bounds__(THREADS)
+    count_cells(const __grid_constant__ tree_build build) {
+    await_turn();
+    uint32_t row = thread_number(), lane = threadIdx.x % WARP;
+    uint32_t present = __ballot_sync(ALL_LANES, row < build.critters.count);
+    if (row >= build.critters.count)
+        return;
+    float coordinate[2] = {build.pinned_axis[0][row], build.pinned_axis[1][row]}, rise[2] = {};
+    for (int i = 0; i < 2; i++) {
+        const grid_axis *axis = &build.cells.axis[i];
+        ((float *)critters_column(&build.critters, axis->column))[row] = coordinate[i];
+        for (int ramp = 0; ramp < GRID_RAMPS_MAX; ramp++)
+            rise[i] += grid_rise(axis->ramp[ramp], coordinate[i]);
+    }
+    uint32_t cell = grid_curve((uint32_t)rise[0], (uint32_t)rise[1]);
+
+    /* Lanes with the same cell take their turns with one atomic, so a stack makes no queue. */
+    uint32_t mates = __match_any_sync(present, cell), leader = __ffs(mates) - 1, turn = 0;
+    if (lane == leader)
+        turn = atomicAdd(&build.counts[cell], __popc(mates));
+    turn = __shfl_sync(present, turn, leader) + __popc(mates & ((1U << lane) - 1));
+    build.tickets[row] = make_uint2(cell, turn);
+}
+
+/* The sum over this lane and those before it. */
+static __device__ __forceinline__ uint32_t warp_running_sum(uint32_t sum) {
+    for (uint32_t distance = 1; distance < WARP; distance *= 2) {
+        uint32_t before = __shfl_up_sync(ALL_LANES, sum, distance);
+        sum += threadIdx.x % WARP >= distance ? before : 0;
+    }
+    return sum;
+}
+
+/* Each block adds up the earlier blocks' counts itself, which is quicker than another launch. */
+static __global__ void __launch_bounds__(SUM_THREADS)
+    counts_to_starts(const uint32_t *counts, uint32_t *starts) {
+    await_turn();
+    __shared__ uint32_t earlier_of_warp[WARP], own_of_warp[WARP];
+    uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    uint32_t count = counts[thread_number()], earlier = 0;
+#pragma unroll 8
+    for (uint32_t i = threadIdx.x; i < blockIdx.x * SUM_THREADS / 4; i += SUM_THREADS) {
+        uint4 four = ((const uint4 *)counts)[i];
+        earlier += four.x + four.y + four.z + four.w;
+    }
+    uint32_t own = warp_running_sum(count);
+    earlier = warp_running_sum(earlier);
+    if (lane == WARP - 1) {
+        earlier_of_warp[warp] = earlier;
+        own_of_warp[warp] = own;
+    }
+    __syncthreads();
+    uint32_t before_warp =
+        warp_running_sum(earlier_of_warp[lane] + (lane < warp ? own_of_warp[lane] : 0));
+    starts[thread_number()] = __shfl_sync(ALL_LANES, before_warp, WARP - 1) + own - count;
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    sort_places(const uint2 *tickets, const uint32_t *starts, uint32_t count, word *places) {
+    await_turn();
+    uint32_t place = thread_number();
+    if (place < count)
+        places[starts[tickets[place].x] + tickets[place].y] = place;
+}
+
+/* The two rows under a node that fall to this lane. Past the last row, it takes that one again. */
+static __device__ __forceinline__ uint2 lane_rows(uint32_t node, uint32_t rows) {
+    uint32_t row = node * 2 * WARP + threadIdx.x % WARP;
+    return make_uint2(min(row, rows - 1), min(row + WARP, rows - 1));
+}
+
+static __device__ __forceinline__ void summarise(const tree_level *level, uint32_t node,
+                                                 uint32_t column, extent a, extent b) {
+    extent all = extent_join(column, a, b);
+    for (uint32_t distance = WARP / 2; distance > 0; distance /= 2)
+        all = extent_join(column, all,
+                          {__shfl_xor_sync(ALL_LANES, all.low, distance),
+                           __shfl_xor_sync(ALL_LANES, all.high, distance)});
+    if (threadIdx.x % WARP == 0)
+        extent_store(column, all, &crowd_column(&level->low, column)[node],
+                     &crowd_column(&level->high, column)[node]);
+}
+
+/* A warp for each leaf and column; blockIdx.y counts the columns that the room has. */
+static __device__ __forceinline__ uint32_t block_column(const tree *index) {
+    uint32_t column = 0;
+    for (uint32_t skip = blockIdx.y; !crowd_column(&index->level[0].low, column) || skip--;)
+        column++;
+    return column;
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    fill_leaves(const __grid_constant__ tree index,
+                const __grid_constant__ parapet_critters critters) {
+    await_turn();
+    uint32_t leaf = thread_number() / WARP, column = block_column(&index);
+    if (leaf >= tree_rows(&index, 1))
+        return;
+    const crowd *sorted = &index.level[0].low;
+    uint2 rows = lane_rows(leaf, critters.count);
+    uint32_t a = sorted->place[rows.x], b = sorted->place[rows.y];
+    if (column != COLUMN_PLACE) {
+        a = critters_column(&critters, column)[a];
+        b = critters_column(&critters, column)[b];
+        word *values = &crowd_column(sorted, column)[leaf * 2 * WARP + threadIdx.x % WARP];
+        values[0] = a;
+        values[WARP] = b;
+    }
+    summarise(&index.level[1], leaf, column, extent_of(column, a, a), extent_of(column, b, b));
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    fill_level(const __grid_constant__ tree index, uint32_t level) {
+    await_turn();
+    uint32_t node = thread_number() / WARP, column = block_column(&index);
+    if (node >= tree_rows(&index, level))
+        return;
+    const word *low = crowd_column(&index.level[level - 1].low, column);
+    const word *high = crowd_column(&index.level[level - 1].high, column);
+    uint2 rows = lane_rows(node, tree_rows(&index, level - 1));
+    summarise(&index.level[level], node, column, extent_of(column, low[rows.x], high[rows.x]),
+              extent_of(column, low[rows.y], high[rows.y]));
+}
+
+cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *build) {
+    uint32_t count = build->critters.count, blocks = groups_of(THREADS, count);
+    assert(grid_cells(&build->cells) % SUM_THREADS == 0);
+    TRY(launch(on, count_cells, blocks, THREADS, *build));
+    TRY(launch(on, counts_to_starts, grid_cells(&build->cells) / SUM_THREADS, SUM_THREADS,
+               build->counts, build->starts));
+    TRY(launch(on, sort_places, blocks, THREADS, build->tickets, build->starts, count,
+               crowd_column(&index->level[0].low, COLUMN_PLACE)));
+    for (uint32_t level = 1; level <= index->top; level++) {
+        dim3 nodes(groups_of(THREADS / WARP, tree_rows(index, level)),
+                   critters_column_count(&build->critters) + 1);
+        if (level == 1)
+            TRY(launch(on, fill_leaves, nodes, THREADS, *index, build->critters));
+        else
+            TRY(launch(on, fill_level, nodes, THREADS, *index, level));
+    }
+    return cudaSuccess;
+}

@@ -1,0 +1,111 @@
+/* A block's argmin over ranks, and the best few ranks that it has found for its tower.
+ *
+ * Every function here holds barriers, so all threads of the block must call it together. That is
+ * easy to keep to: each returns the same value in every thread, so code that branches only on these
+ * values and on the tower never diverges around a barrier. A thread with no critter offers none. */
+#ifndef PARAPET_DEVICE_PODIUM_CUH
+#define PARAPET_DEVICE_PODIUM_CUH
+
+#include "gpu/device/kernels.cuh"
+
+/* How many ranks a thread offers at once. Their loads overlap, and they share the barriers. */
+enum { HAND_RANKS = 4 };
+
+static __device__ __forceinline__ parapet_rank rank_least(parapet_rank a, parapet_rank b) {
+    return rank_before(b, a) ? b : a;
+}
+
+static __device__ __forceinline__ parapet_rank rank_of_lane(parapet_rank rank, uint32_t lane) {
+    return {__shfl_sync(ALL_LANES, rank.high, lane), __shfl_sync(ALL_LANES, rank.low, lane)};
+}
+
+/* The least of all threads' ranks, or none if no rank beats the bar.
+ *
+ * The whole key moves at once, so a distance cannot part from its index. Each slot has one writer.
+ * The second barrier puts the writes before the reads, and the first puts the previous call's reads
+ * before these writes. */
+template <int THREADS>
+static __device__ __forceinline__ parapet_rank block_least(parapet_rank mine, parapet_rank bar) {
+    __shared__ parapet_rank least_of_warp[THREADS / WARP];
+    if (!__syncthreads_or(rank_before(mine, bar)))
+        return rank_none();
+    for (uint32_t distance = WARP / 2; distance > 0; distance /= 2)
+        mine = rank_least(mine, rank_of_lane(mine, threadIdx.x ^ distance));
+    if (threadIdx.x % WARP == 0)
+        least_of_warp[threadIdx.x / WARP] = mine;
+    __syncthreads();
+    for (uint32_t warp = 0; warp < THREADS / WARP; warp++)
+        mine = rank_least(mine, least_of_warp[warp]);
+    return mine;
+}
+
+/* Each warp has its own copy, in registers. */
+struct podium {
+    parapet_rank step; /* lane s holds the rank for shot s */
+    parapet_rank bar;  /* what a critter must beat: the rank for the last shot */
+};
+
+static __device__ __forceinline__ podium podium_empty(const rule_tower *tower) {
+    parapet_rank unbeatable = {0, 0};
+    return {rank_none(), tower->shots ? rank_none() : unbeatable};
+}
+
+static __device__ __forceinline__ void podium_insert(podium *best, uint32_t shots,
+                                                     parapet_rank rank) {
+    uint32_t lane = threadIdx.x % WARP;
+    parapet_rank ahead = rank_of_lane(best->step, lane - 1);
+    if (lane < shots && rank_before(rank, best->step))
+        best->step = lane > 0 && rank_before(rank, ahead) ? ahead : rank;
+    best->bar = rank_of_lane(best->step, shots - 1);
+}
+
+/* Puts the best of all threads' hands on the podium, one reduction for each newcomer. */
+template <int THREADS>
+static __device__ __forceinline__ void podium_offer(podium *best, const rule_tower *tower,
+                                                    parapet_rank hand[HAND_RANKS]) {
+    for (;;) {
+        parapet_rank mine = hand[0];
+        for (int i = 1; i < HAND_RANKS; i++)
+            mine = rank_least(mine, hand[i]);
+        parapet_rank winner = block_least<THREADS>(mine, best->bar);
+        if (rank_is_none(winner))
+            return;
+        if (tower->shots == 1) {
+            best->bar = winner;
+            best->step = threadIdx.x % WARP == 0 ? winner : rank_none();
+            return;
+        }
+        podium_insert(best, tower->shots, winner);
+        for (int i = 0; i < HAND_RANKS; i++)
+            hand[i] = rank_place(hand[i]) == rank_place(winner) ? rank_none() : hand[i];
+    }
+}
+
+/* Offers `rank_at(row)` for each of `rows` rows, with the threads striding over them. */
+template <int THREADS, class RankAt>
+static __device__ __forceinline__ void podium_offer_rows(podium *best, const rule_tower *tower,
+                                                         uint32_t rows, RankAt rank_at) {
+    for (uint32_t first = 0; first < rows; first += THREADS * HAND_RANKS) {
+        parapet_rank hand[HAND_RANKS];
+        for (uint32_t i = 0; i < HAND_RANKS; i++) {
+            /* Loading the last row again keeps the loads free of branches, so that they overlap. */
+            uint32_t row = first + i * THREADS + threadIdx.x;
+            parapet_rank rank = rank_at(min(row, rows - 1));
+            hand[i] = row < rows ? rank : rank_none();
+        }
+        podium_offer<THREADS>(best, tower, hand);
+    }
+}
+
+/* One thread writes each hit, in one store: hits lie in host memory, where each store is a packet.
+ */
+static __device__ __forceinline__ void podium_write(const podium *best, const rule_tower *tower,
+                                                    const parapet_room *room, uint32_t row) {
+    if (threadIdx.x >= room->hits_per_tower)
+        return;
+    parapet_hit hit = rank_hit(tower, best->step);
+    ((uint2 *)room->hits)[(size_t)row * room->hits_per_tower + threadIdx.x] =
+        make_uint2(hit.critter, __float_as_uint(hit.distance));
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* Large rooms: each tower's block walks down the tree, a thread for each child of a node. */
+#include "gpu/device/podium.cuh"
+
+static_assert(TOWER_THREADS == 2 * WARP && TREE_LEAF_CRITTERS == (int)TOWER_THREADS,
+              "a set of threads fits 64 bits, and a leaf has a critter for each");
+
+/* The threads for which `chosen` holds. A barrier must come between two calls. */
+static __device__ __forceinline__ uint64_t block_ballot(bool chosen) {
+    __shared__ uint32_t ballot_of_warp[2];
+    uint32_t ballot = __ballot_sync(ALL_LANES, chosen);
+    if (threadIdx.x % WARP == 0)
+        ballot_of_warp[threadIdx.x / WARP] = ballot;
+    __syncthreads();
+    return (uint64_t)ballot_of_warp[1] << WARP | ballot_of_warp[0];
+}
+
+/* The thread with the best bound that beats the bar, or -1. */
+static __device__ __forceinline__ int most_promising(parapet_rank bound, parapet_rank bar) {
+    parapet_rank signed_by_thread = {bound.high,
+                                     (bound.low & ~(uint64_t)RANK_PLACE_MASK) | threadIdx.x};
+    parapet_rank best = block_least<TOWER_THREADS>(
+        rank_before(bound, bar) ? signed_by_thread : rank_none(), rank_none());
+    return rank_is_none(best) ? -1 : (int)rank_place(best);
+}
+
+/* Offers the critters of the first HAND_RANKS leaves in the set, and returns the other leaves. */
+template <bool PLAIN>
+static __device__ __forceinline__ uint64_t offer_leaves(podium *best, const rule_tower *tower,
+                                                        const crowd *sorted, uint32_t first_leaf,
+                                                        uint64_t leaves) {
+    parapet_rank hand[HAND_RANKS];
+    for (int i = 0; i < HAND_RANKS; i++, leaves &= leaves - 1) {
+        uint32_t row = (first_leaf + __ffsll(leaves) - 1) * TREE_LEAF_CRITTERS + threadIdx.x;
+        bool present = leaves && row < sorted->critters.count;
+        hand[i] = present ? crowd_rank(tower, sorted, row, PLAIN) : rank_none();
+    }
+    podium_offer<TOWER_THREADS>(best, tower, hand);
+    return leaves;
+}
+
+/* Searches under `parent`, whose children are on LEVEL. */
+template <int LEVEL, bool PLAIN>
+static __device__ __forceinline__ void visit(podium *best, const rule_tower *tower,
+                                             const tree *index, uint32_t parent) {
+    uint32_t first = parent * TOWER_THREADS;
+    parapet_rank bound = rank_none();
+    if (first + threadIdx.x < tree_rows(index, LEVEL))
+        bound = tree_bound(tower, &index->level[LEVEL], first + threadIdx.x, PLAIN);
+
+    if constexpr (LEVEL > 1) {
+        for (int child; (child = most_promising(bound, best->bar)) >= 0;) {
+            bound = child == (int)threadIdx.x ? rank_none() : bound;
+            visit<LEVEL - 1, PLAIN>(best, tower, index, first + child);
+        }
+    } else {
+        /* The best leaf sets a good bar. The few that can still beat it need no order. */
+        int child = most_promising(bound, best->bar);
+        for (uint64_t leaves = child < 0 ? 0 : 1ULL << child; leaves;) {
+            leaves ^= offer_leaves<PLAIN>(best, tower, &index->level[0].low, first, leaves);
+            bound = leaves >> threadIdx.x & 1 ? rank_none() : bound;
+            leaves = block_ballot(rank_before(bound, best->bar));
+        }
+    }
+}
+
+template <int TOP, bool PLAIN>
+static __global__ void __launch_bounds__(TOWER_THREADS)
+    search(const __grid_constant__ parapet_room room, const __grid_constant__ tree index,
+           uint32_t first_tower) {
+    await_turn();
+    uint32_t row = first_tower + blockIdx.x;
+    const rule_tower tower = rule_tower_at(&room, row, PLAIN);
+    podium best = podium_empty(&tower);
+    visit<TOP, PLAIN>(&best, &tower, &index, 0);
+    podium_write(&best, &tower, &room, row);
+}
+
+cudaError_t parapet_launch_search(queue on, const parapet_room *room, const tree *index,
+                                  uint32_t first_tower, uint32_t end_tower) {
+    assert(index->top == 2 || index->top == 3);
+    auto kernel = rule_room_is_plain(room)
+                      ? (index->top == 2 ? search<2, true> : search<3, true>)
+                      : (index->top == 2 ? search<2, false> : search<3, false>);
+    return launch(on, kernel, end_tower - first_tower, TOWER_THREADS, *room, *index, first_tower);
+}

@@ -1,0 +1,56 @@
+/* Every tower against every critter: for rooms too small, or towers too few, to repay an index. */
+#include "gpu/host/kernels.h"
+#include "gpu/host/tile.h"
+
+/* Towers take turns at a tile while it is in the cache. */
+enum { SQUAD_TOWERS = 32 };
+
+/* The critters after the last whole tile, copied so that they can be padded. */
+typedef struct remnant {
+    crowd rows;
+    _Alignas(64) word values[CRITTER_COLUMNS][TILE_CRITTERS];
+} remnant;
+
+static void copy_remnant(remnant *rest, const parapet_critters *critters, uint32_t first) {
+    uint32_t rows = critters->count - first;
+    rest->rows = (crowd){.critters.count = rows, .first_place = first};
+    for (uint32_t column = 0; rows && column < CRITTER_COLUMNS; column++) {
+        const word *values = critters_column(critters, column);
+        if (!values)
+            continue;
+        ints padding = ints_all(PADDING);
+        memcpy(&rest->values[column][round_up(rows, LANES) - LANES], &padding, sizeof padding);
+        memcpy(rest->values[column], values + first, rows * sizeof(word));
+        critters_set_column(&rest->rows.critters, column, rest->values[column]);
+    }
+}
+
+ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, bool plain) {
+    const crowd all = {.critters = room->critters};
+    uint32_t tiled = all.critters.count / TILE_CRITTERS * TILE_CRITTERS;
+    remnant rest;
+    copy_remnant(&rest, &all.critters, tiled);
+    uint32_t rest_rows = round_up(rest.rows.critters.count, LANES);
+
+    for (; first < end; first += SQUAD_TOWERS) {
+        hunt squad[SQUAD_TOWERS];
+        uint32_t towers = lesser(end - first, SQUAD_TOWERS);
+        for (uint32_t i = 0; i < towers; i++)
+            hunt_begin(&squad[i], room, first + i, plain);
+        for (uint32_t row = 0; row < tiled; row += TILE_CRITTERS) {
+            for (uint32_t i = 0; i < towers; i++)
+                tile_search(&squad[i], &all, row, TILE_CRITTERS, plain);
+        }
+        for (uint32_t i = 0; rest_rows && i < towers; i++)
+            tile_search(&squad[i], &rest.rows, 0, rest_rows, plain);
+        for (uint32_t i = 0; i < towers; i++)
+            hunt_end(&squad[i], room, first + i, plain);
+    }
+}
+
+void KERNEL(scan)(const parapet_room *room, uint32_t first, uint32_t end) {
+    if (rule_room_is_plain(room))
+        scan(room, first, end, true);
+    else
+        scan(room, first, end, false);
+}

@@ -1,0 +1,27 @@
+/* Arithmetic on counts and sizes. */
+#ifndef PARAPET_SIZES_H
+#define PARAPET_SIZES_H
+
+#include "gpu/rule.h"
+
+ALWAYS_INLINE size_t lesser(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+ALWAYS_INLINE size_t groups_of(size_t size, size_t count) {
+    return (count + size - 1) / size;
+}
+
+ALWAYS_INLINE size_t round_up(size_t count, size_t multiple) {
+    return groups_of(multiple, count) * multiple;
+}
+
+ALWAYS_INLINE uint64_t room_pairs(const parapet_room *room) {
+    return (uint64_t)room->towers.count * room->critters.count;
+}
+
+ALWAYS_INLINE size_t room_hit_bytes(const parapet_room *room) {
+    return (size_t)room->towers.count * room->hits_per_tower * sizeof(parapet_hit);
+}
+
+#endif
