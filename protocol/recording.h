@@ -56,7 +56,7 @@ typedef enum parapet_recording_status {
 
 typedef struct parapet_recording_info {
     bool has_header, complete;
-    uint64_t bytes_read; /* from the source */
+    uint64_t bytes_used; /* of the source's */
     char note[256];      /* the end record's reason, or what is wrong; may hold any bytes */
 } parapet_recording_info;
 

@@ -74,7 +74,7 @@ static bool pull(parapet_recording *recording) {
     recording->text.size -= recording->start;
     recording->start = 0;
     recording->supply = recording_source_pull(&recording->source, &recording->text);
-    recording->info.bytes_read = recording->source.bytes_read;
+    recording->info.bytes_used = recording_source_offset(&recording->source);
     return recording->supply == SOURCE_MORE;
 }
 
@@ -106,7 +106,7 @@ static parapet_recording_status fell_short(parapet_recording *recording, const c
         return damaged(recording, "its length runs over the records after it");
     if (!recording->info.has_header)
         return conclude(recording, PARAPET_RECORDING_CUT, "cut off after %" PRIu64 " bytes",
-                        recording->info.bytes_read);
+                        recording->source.bytes_read);
     return conclude(recording, PARAPET_RECORDING_CUT, "cut off after %" PRIu64 " exchanges",
                     recording->exchanges);
 }

@@ -70,7 +70,7 @@ static source_status decompress(recording_source *source, parapet_buffer *text) 
     source->in_frame = wanted != 0;
     source->output_waits = source->in_frame && out.pos == out.size;
     if (!source->in_frame)
-        source->frame_offset = source->bytes_read - (source->size - source->used);
+        source->frame_offset = recording_source_offset(source);
     return SOURCE_MORE;
 }
 

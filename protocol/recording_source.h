@@ -20,6 +20,10 @@ typedef struct recording_source {
     char window[SOURCE_WINDOW_BYTES];
 } recording_source;
 
+static inline uint64_t recording_source_offset(const recording_source *source) {
+    return source->bytes_read - (source->size - source->used);
+}
+
 /* With SOURCE_MORE, it has added at least a byte to `text`. */
 source_status recording_source_pull(recording_source *source, parapet_buffer *text);
 void recording_source_release(recording_source *source);

@@ -2,3 +2,6 @@ subdir('scene')
 tool_programs = {}
 subdir('common')
 subdir('game')
+subdir('sim')
+subdir('replay')
+subdir('bot')

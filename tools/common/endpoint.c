@@ -1,6 +1,7 @@
 #include "tools/common/endpoint.h"
 
 #include "protocol/message.h"
+#include "tools/common/program.h"
 
 #include <cJSON.h>
 #include <ctype.h>
@@ -62,7 +63,8 @@ static bool compose_hello(endpoint *server, const char *token_file, problem *tro
 bool endpoint_init(endpoint *server, const char *address, const char *token_file, double timeout_s,
                    problem *trouble) {
     *server = (endpoint){.address = address, .timeout_s = timeout_s};
-    return resolve(server, trouble) && compose_hello(server, token_file, trouble);
+    return option_within(trouble, "--timeout", timeout_s, 0.001, 86400) &&
+           resolve(server, trouble) && compose_hello(server, token_file, trouble);
 }
 
 void endpoint_release(endpoint *server) {

@@ -5,9 +5,24 @@
 #include "tools/common/reply.h"
 
 #define ENDPOINT_DEFAULT "127.0.0.1:7420"
+#define ENDPOINT_TIMEOUT_S 30
 
 /* No reply within the default limits is longer than this. */
 #define REPLY_BYTES_MAX (512U << 20)
+
+/* Rows of a popt table, for a struct with these members. */
+#define ENDPOINT_OPTIONS(settings)                                                                 \
+    {"token-file",                                                                                 \
+     0,                                                                                            \
+     POPT_ARG_STRING,                                                                              \
+     &(settings).token_file,                                                                       \
+     0,                                                                                            \
+     "holds the server's token; by default it is PARAPET_TOKEN",                                   \
+     "FILE"},                                                                                      \
+    {                                                                                              \
+        "timeout", 0, POPT_ARG_DOUBLE, &(settings).timeout_s, 0,                                   \
+            "how long to wait for a silent server (30)", "SECONDS"                                 \
+    }
 
 typedef struct endpoint {
     const char *address;

@@ -1,4 +1,4 @@
-common_deps = [engine_dep, protocol_dep, popt_dep, uv_dep]
+common_deps = [session_dep, popt_dep, uv_dep]
 common_dep = declare_dependency(dependencies: common_deps,
   link_with: static_library('common', 'endpoint.c', 'problem.c', 'program.c', 'progress.c',
-    'reply.c', 'report.c', 'tick.c', dependencies: common_deps))
+    'referee.c', 'reply.c', 'report.c', 'tick.c', dependencies: common_deps))

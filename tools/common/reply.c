@@ -22,7 +22,7 @@ static bool same(span a, span b) {
     return a.size == b.size && (!a.size || memcmp(a.text, b.text, a.size) == 0);
 }
 
-static bool says(span value, const char *text) {
+bool span_says(span value, const char *text) {
     return same(value, (span){text, strlen(text)});
 }
 
@@ -92,14 +92,15 @@ bool reply_read(span line, reply *read) {
     *read = (reply){0};
     walk cursor = walk_into(line, "{}");
     for (span key, value; next_member(&cursor, &key, &value);) {
-        span *field = says(key, "\"type\"")          ? &read->type
-                      : says(key, "\"room\"")        ? &read->room
-                      : says(key, "\"tick\"")        ? &read->tick
-                      : says(key, "\"assignments\"") ? &read->assignments
-                      : says(key, "\"code\"")        ? &read->code
-                      : says(key, "\"message\"")     ? &read->message
-                      : says(key, "\"engine\"")      ? &read->engine
-                                                     : &key;
+        span *field = span_says(key, "\"type\"")          ? &read->type
+                      : span_says(key, "\"room\"")        ? &read->room
+                      : span_says(key, "\"tick\"")        ? &read->tick
+                      : span_says(key, "\"assignments\"") ? &read->assignments
+                      : span_says(key, "\"code\"")        ? &read->code
+                      : span_says(key, "\"message\"")     ? &read->message
+                      : span_says(key, "\"fatal\"")       ? &read->fatal
+                      : span_says(key, "\"engine\"")      ? &read->engine
+                                                          : &key;
         *field = value;
     }
     return !cursor.broken;
@@ -109,7 +110,7 @@ bool reply_is_targets(span line) {
     static const char opening[] = "{\"type\":\"targets\",";
     reply read;
     return (line.size >= sizeof opening && memcmp(line.text, opening, sizeof opening - 1) == 0) ||
-           (reply_read(line, &read) && says(read.type, "\"targets\""));
+           (reply_read(line, &read) && span_says(read.type, "\"targets\""));
 }
 
 bool reply_is_error(span line, problem *trouble) {
@@ -117,7 +118,7 @@ bool reply_is_error(span line, problem *trouble) {
     if (!reply_read(line, &read) || !read.type.size)
         problem_note(trouble, "not a Parapet reply: %.*s", line.size < 80 ? (int)line.size : 80,
                      line.text);
-    else if (says(read.type, "\"error\""))
+    else if (span_says(read.type, "\"error\""))
         problem_note(trouble, "error %.*s: %.*s", SPAN(read.code), SPAN(read.message));
     else
         return false;
@@ -130,14 +131,14 @@ static bool next_entry(walk *list, entry *read) {
         return false;
     walk cursor = walk_into(read->whole, "{}");
     for (span key, value; next_member(&cursor, &key, &value);) {
-        if (says(key, "\"tower\""))
+        if (span_says(key, "\"tower\""))
             read->tower = value;
-        else if (says(key, "\"critter\""))
+        else if (span_says(key, "\"critter\""))
             read->critter = value;
-        else if (says(key, "\"distance\""))
+        else if (span_says(key, "\"distance\""))
             read->distance = (float)strtod(value.text, NULL);
-        else if (says(key, "\"locked\""))
-            read->locked = says(value, "true");
+        else if (span_says(key, "\"locked\""))
+            read->locked = span_says(value, "true");
     }
     list->broken = cursor.broken || !read->tower.size || !read->critter.size;
     return !list->broken;
@@ -224,7 +225,7 @@ bool reply_compare(span expected, span got, reply_differences *differences) {
     reply a, b;
     if (reply_read(expected, &a) && reply_read(got, &b) && same(a.type, b.type) &&
         same(a.room, b.room) && same(a.tick, b.tick) &&
-        (says(a.type, "\"left\"") || compare_assignments(&a, &b, differences)))
+        (span_says(a.type, "\"left\"") || compare_assignments(&a, &b, differences)))
         return true;
     expected.size = expected.size < 200 ? expected.size : 200;
     note(differences, &a, (span){0}, expected, got);

@@ -19,9 +19,11 @@ static inline span span_of(const parapet_buffer *buffer) {
     return (span){buffer->data, buffer->size};
 }
 
+bool span_says(span value, const char *text);
+
 /* JSON values as written, quotes included; empty where the reply has no such key. */
 typedef struct reply {
-    span type, room, tick, assignments, code, message, engine;
+    span type, room, tick, assignments, code, message, fatal, engine;
 } reply;
 
 /* False if the line is not a JSON object. */

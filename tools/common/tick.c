@@ -1,6 +1,8 @@
 #include "tools/common/tick.h"
 
-#include <inttypes.h>
+#include "protocol/print.h"
+#include "protocol/read/field.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,32 +10,13 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "packed columns are copied as they lie");
 
 /* More than a tower, a critter, or the keys around the lists can take, the room's name apart. */
-enum { PIECE_BYTES_MAX = 320 };
+enum { PIECE_BYTES_MAX = 384 };
 
-#define PUT(at, literal) ((char *)memcpy(at, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
+#define PUT PARAPET_PRINT_LITERAL
 
 /* Adds `,"key":value` if the column is there. */
 #define PUT_COLUMN(at, list, key, row, put)                                                        \
     ((list)->key ? put(PUT(at, ",\"" #key "\":"), (list)->key[row]) : (at))
-
-const char *policy_name(unsigned policy) {
-    static const char *const names[] = {"nearest",   "farthest", "first", "last",
-                                        "strongest", "weakest",  "random"};
-    return policy < sizeof names / sizeof *names ? names[policy] : NULL;
-}
-
-static char *put_integer(char *at, int64_t value) {
-    uint64_t left = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    *at = '-';
-    at += value < 0;
-    for (uint64_t power = 10; power <= left; power *= 10)
-        at++;
-    char *end = at + 1;
-    do
-        *at-- = (char)('0' + left % 10);
-    while (left /= 10);
-    return end;
-}
 
 /* Reads back as the same float. Hundredths, which nearly all values are, need no printf. */
 static char *put_float(char *at, float value) {
@@ -42,7 +25,7 @@ static char *put_float(char *at, float value) {
     if ((float)(hundredths / 100.0) != size)
         return isinf(value) ? PUT(at, "1e39") : at + snprintf(at, 24, "%.9g", value);
     *at = '-';
-    at = put_integer(at + (value < 0), hundredths / 100);
+    at = parapet_print_integer(at + (value < 0), hundredths / 100);
     hundredths %= 100;
     at[0] = '.';
     at[1] = (char)('0' + hundredths / 10);
@@ -51,7 +34,7 @@ static char *put_float(char *at, float value) {
 }
 
 static char *put_policy(char *at, uint8_t policy) {
-    return PUT(stpcpy(PUT(at, "\""), policy_name(policy)), "\"");
+    return PUT(stpcpy(PUT(at, "\""), parapet_policy_name(policy)), "\"");
 }
 
 static char *put_flag(char *at, uint8_t flag) {
@@ -60,29 +43,29 @@ static char *put_flag(char *at, uint8_t flag) {
 
 static char *put_tower(char *at, const client_tick *tick, uint32_t row) {
     const parapet_towers *towers = &tick->towers;
-    at = put_integer(PUT(at, "{\"id\":"), tick->tower_ids[row]);
+    at = parapet_print_integer(PUT(at, "{\"id\":"), tick->tower_ids[row]);
     at = PUT_COLUMN(at, towers, x, row, put_float);
     at = PUT_COLUMN(at, towers, y, row, put_float);
     at = PUT_COLUMN(at, towers, z, row, put_float);
     at = PUT_COLUMN(at, towers, range, row, put_float);
     at = PUT_COLUMN(at, towers, min_range, row, put_float);
     at = PUT_COLUMN(at, towers, policy, row, put_policy);
-    at = PUT_COLUMN(at, towers, mask, row, put_integer);
-    at = PUT_COLUMN(at, towers, shots, row, put_integer);
+    at = PUT_COLUMN(at, towers, mask, row, parapet_print_integer);
+    at = PUT_COLUMN(at, towers, shots, row, parapet_print_integer);
     return PUT_COLUMN(at, tick, lock, row, put_flag);
 }
 
 static char *put_critter(char *at, const client_tick *tick, uint32_t row) {
     const parapet_critters *critters = &tick->critters;
-    at = put_integer(PUT(at, "{\"id\":"), tick->critter_ids[row]);
+    at = parapet_print_integer(PUT(at, "{\"id\":"), tick->critter_ids[row]);
     at = PUT_COLUMN(at, critters, x, row, put_float);
     at = PUT_COLUMN(at, critters, y, row, put_float);
     at = PUT_COLUMN(at, critters, z, row, put_float);
     at = PUT_COLUMN(at, critters, hp, row, put_float);
     at = PUT_COLUMN(at, critters, progress, row, put_float);
     at = PUT_COLUMN(at, critters, radius, row, put_float);
-    at = PUT_COLUMN(at, critters, layers, row, put_integer);
-    return PUT_COLUMN(at, critters, priority, row, put_integer);
+    at = PUT_COLUMN(at, critters, layers, row, parapet_print_integer);
+    return PUT_COLUMN(at, critters, priority, row, parapet_print_integer);
 }
 
 static bool append_text(parapet_buffer *out, const char *text) {
@@ -118,7 +101,8 @@ static bool append_packed(parapet_buffer *out, const client_tick *tick) {
     size_t column_count = sizeof columns / sizeof *columns, column_bytes = 4 * (size_t)c->count;
     if (!parapet_buffer_reserve(out, PIECE_BYTES_MAX + (column_count + 1) * column_bytes))
         return false;
-    char *at = put_integer(PUT(out->data + out->size, ",\"packed\":{\"count\":"), c->count);
+    char *at =
+        parapet_print_integer(PUT(out->data + out->size, ",\"packed\":{\"count\":"), c->count);
     at = PUT(at, ",\"columns\":[\"id\"");
     for (size_t i = 0; i < column_count; i++)
         at = columns[i].values ? stpcpy(at, columns[i].name) : at;
@@ -135,8 +119,8 @@ bool client_tick_encode(const client_tick *tick, bool packed, parapet_buffer *ou
     if (!parapet_buffer_reserve(out, PIECE_BYTES_MAX + strlen(tick->room)))
         return false;
     char *at = stpcpy(PUT(out->data + out->size, "{\"room\":\""), tick->room);
-    at = put_integer(PUT(at, "\",\"tick\":"), (int64_t)tick->tick);
-    at = tick->seed ? put_integer(PUT(at, ",\"seed\":"), (int64_t)tick->seed) : at;
+    at = parapet_print_integer(PUT(at, "\",\"tick\":"), (int64_t)tick->tick);
+    at = tick->seed ? parapet_print_integer(PUT(at, ",\"seed\":"), (int64_t)tick->seed) : at;
     out->size = (size_t)(at - out->data);
     if (tick->has_towers && !append_list(out, ",\"towers\":[", tick, tick->towers.count, put_tower))
         return false;
@@ -144,4 +128,9 @@ bool client_tick_encode(const client_tick *tick, bool packed, parapet_buffer *ou
         return append_packed(out, tick);
     return append_list(out, ",\"critters\":[", tick, tick->critters.count, put_critter) &&
            append_text(out, "}");
+}
+
+bool client_room_encode(const char *type, const char *room, parapet_buffer *out) {
+    return append_text(out, "{\"type\":\"") && append_text(out, type) &&
+           append_text(out, "\",\"room\":\"") && append_text(out, room) && append_text(out, "\"}");
 }

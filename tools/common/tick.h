@@ -32,7 +32,7 @@ static inline const assignment *assignments_in(const parapet_buffer *list, size_
  */
 bool client_tick_encode(const client_tick *tick, bool packed, parapet_buffer *out);
 
-/* The protocol's name for a parapet_policy; NULL past the last. */
-const char *policy_name(unsigned policy);
+/* Appends a message that has only a type and a room, such as `leave`. */
+bool client_room_encode(const char *type, const char *room, parapet_buffer *out);
 
 #endif

@@ -134,3 +134,9 @@ void level_destroy(level *stage) {
     waves_release(&stage->script);
     free(stage);
 }
+
+double level_steps_expected(const level *stage) {
+    const wave *last = &stage->script.list[stage->script.count - 1];
+    const critter_kind *kind = &stage->table.critters[last->groups[0].kind];
+    return last->end_step + level_routes(stage, kind)->paths[0]->legs[0].left / kind->speed;
+}

@@ -30,6 +30,9 @@ typedef struct level {
 level *level_load(const char *shipped, const level_choice *choice, problem *trouble);
 void level_destroy(level *stage);
 
+/* About how long a match that is not lost goes on. */
+double level_steps_expected(const level *stage);
+
 static inline const route_list *level_routes(const level *stage, const critter_kind *kind) {
     return &stage->routes[kind->altitude > 0];
 }

@@ -1,9 +1,10 @@
 #include "tools/game/units.h"
 
-#include "tools/common/tick.h"
+#include "protocol/read/field.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #define LENGTH_MAX 1e6
 #define AMOUNT_MAX 1e9
@@ -14,7 +15,7 @@ uint32_t read_steps(const json_place *object, const char *key, double fallback_s
 
 static uint32_t find_name(const unit_names *known, const char *name) {
     uint32_t number = 0;
-    while (number < known->count && strcmp(known->names[number], name) != 0)
+    while (number < known->count && strcasecmp(known->names[number], name) != 0)
         number++;
     return number;
 }
@@ -56,9 +57,9 @@ static uint32_t read_layers(const units *table, const json_place *kind, const ch
 
 static uint8_t read_policy(const json_place *kind) {
     unit_names policies = {0};
-    for (; policy_name(policies.count); policies.count++)
+    for (; policies.count <= PARAPET_RANDOM; policies.count++)
         snprintf(policies.names[policies.count], UNIT_NAME_BYTES, "%s",
-                 policy_name(policies.count));
+                 parapet_policy_name(policies.count));
     json_place place = json_at(kind, "policy");
     return place.node ? (uint8_t)unit_named(&policies, &place) : PARAPET_NEAREST;
 }

@@ -34,7 +34,8 @@ typedef struct units {
 /* `loaded` must be zeroed, and holds nothing to free. */
 bool units_load(units *loaded, const char *file, problem *trouble);
 
-/* The number of the name that `place` holds; 0, after a complaint that lists them, if none. */
+/* The number of the name that `place` holds, in any case; 0, after a complaint that lists them, if
+ * none. */
 uint32_t unit_named(const unit_names *known, const json_place *place);
 
 /* Reads a time that the file gives in seconds. */
