@@ -5,4 +5,12 @@ session_lib = static_library('session',
   dependencies: session_deps)
 session_dep = declare_dependency(link_with: session_lib, dependencies: session_deps)
 
-server_programs = {}
+server_deps = [session_dep, popt_dep, threads_dep, uv_dep]
+server_lib = static_library('server',
+  'address.c', 'config.c', 'connection.c', 'crew.c', 'deadlines.c', 'dispatch.c', 'errands.c',
+  'ledger.c', 'listener.c', 'log.c', 'loop.c', 'mailbox.c', 'options.c', 'queue.c', 'server.c',
+  'tcp.c', 'token.c', 'worker.c',
+  dependencies: server_deps)
+server_dep = declare_dependency(link_with: server_lib, dependencies: server_deps)
+
+server_programs = {'parapet-server': {'sources': files('main.c'), 'dependencies': server_dep}}

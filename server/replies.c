@@ -32,16 +32,32 @@ static bool write_stats(const parapet_host *host, parapet_buffer *out) {
     return parapet_write_stats(out, &stats);
 }
 
-bool parapet_reply_to_control(const parapet_host *host, const parapet_message *message,
+bool parapet_reply_to_control(parapet_host *host, const parapet_message *message,
                               parapet_buffer *out) {
     if (message->type == PARAPET_MESSAGE_LEAVE)
         return parapet_write_left(out, &message->room);
-    return message->type == PARAPET_MESSAGE_HELLO ? write_welcome(host, out)
-                                                  : write_stats(host, out);
+    if (message->type == PARAPET_MESSAGE_HELLO ? write_welcome(host, out) : write_stats(host, out))
+        return true;
+    parapet_error refusal = *parapet_out_of_memory();
+    refusal.fatal = false;
+    return parapet_reply_with_error(host, &refusal, NULL, out);
 }
 
 bool parapet_reply_with_error(parapet_host *host, const parapet_error *error,
                               const parapet_message *cause, parapet_buffer *out) {
     parapet_count_error(&host->counters, error);
     return parapet_write_error(out, error, cause);
+}
+
+const parapet_error *parapet_out_of_memory(void) {
+    static const parapet_error error = {PARAPET_ERROR_OVERLOADED, true,
+                                        "the server is out of memory"};
+    return &error;
+}
+
+const parapet_error *parapet_shutting_down(void) {
+    static const parapet_error error = {
+        PARAPET_ERROR_SHUTTING_DOWN, true,
+        "the server is shutting down; reconnect, and send the towers again"};
+    return &error;
 }

@@ -5,7 +5,7 @@
 #include "server/session.h"
 
 /* Answers a `hello`, `leave` or `stats`. */
-bool parapet_reply_to_control(const parapet_host *host, const parapet_message *message,
+bool parapet_reply_to_control(parapet_host *host, const parapet_message *message,
                               parapet_buffer *out);
 
 /* Also counts the error. `cause` may be NULL. */

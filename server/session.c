@@ -16,9 +16,6 @@ enum {
     HOST_SHELF_BYTES_MAX = 32 << 20,
 };
 
-static const parapet_error out_of_memory = {PARAPET_ERROR_OVERLOADED, true,
-                                            "the server is out of memory"};
-
 static parapet_job *take_job(parapet_session *session) {
     parapet_job *job = parapet_shelf_take(&session->shelf);
     if (!job)
@@ -83,6 +80,13 @@ static void finish_reading(parapet_session *session) {
     session->job_count++;
     session->job_bytes += job->bytes;
     DL_APPEND(session->jobs, job);
+    if (job->message->type == PARAPET_MESSAGE_TICK && job->message->needs_sort) {
+        reweigh_job(session, job);
+        session->is_sorting = send_away(session, job, PARAPET_STEP_SORT);
+        if (session->is_sorting)
+            return;
+        parapet_message_sort(job->message);
+    }
     start_job(session, job);
 }
 
@@ -138,7 +142,7 @@ static bool answer_job(parapet_session *session, parapet_job *job) {
     size_t start = session->out.size;
     write_reply(session, job);
     if (job->failed)
-        fall_silent(session, &out_of_memory, job->message);
+        fall_silent(session, parapet_out_of_memory(), job->message);
     else if (session->hooks.answered &&
              (type == PARAPET_MESSAGE_TICK || type == PARAPET_MESSAGE_LEAVE))
         session->hooks.answered(session->context, job, session->out.data + start,
@@ -173,13 +177,9 @@ static void wind_up(parapet_session *session) {
 }
 
 static void answer_in_order(parapet_session *session) {
-    parapet_job *job;
-    while ((job = session->jobs) && !job->away) {
-        if (session->phase != PARAPET_SESSION_ENDED &&
-            (session->out.size >= PARAPET_UNSENT_BYTES_MAX || !answer_job(session, job)))
-            break;
-        retire_job(session, job);
-    }
+    while (parapet_session_can_answer(session))
+        if (session->phase == PARAPET_SESSION_ENDED || answer_job(session, session->jobs))
+            retire_job(session, session->jobs);
     wind_up(session);
 }
 
@@ -197,7 +197,7 @@ static size_t read_message(parapet_session *session, const char *bytes, size_t s
         session->reading = take_job(session);
     parapet_job *job = session->reading;
     if (!job) {
-        parapet_session_end(session, &out_of_memory);
+        parapet_session_end(session, parapet_out_of_memory());
         return size;
     }
     parapet_read_result read = parapet_read(&session->reader, job->message, bytes, size);
@@ -209,7 +209,7 @@ static size_t read_message(parapet_session *session, const char *bytes, size_t s
     } else if (session->keeps_requests &&
                !parapet_buffer_append(&job->request, bytes + read.skipped,
                                       read.consumed - read.skipped)) {
-        parapet_session_end(session, &out_of_memory);
+        parapet_session_end(session, parapet_out_of_memory());
     } else if (read.status == PARAPET_READ_PARTIAL) {
         parapet_job_weigh(job);
     } else {
@@ -243,8 +243,14 @@ bool parapet_session_can_read(const parapet_session *session) {
     /* A message that has begun is read to its end, so that its time limit is the client's alone. */
     if (session->reading || session->phase != PARAPET_SESSION_OPEN)
         return true;
-    return session->out.size < PARAPET_UNSENT_BYTES_MAX &&
+    return !session->is_sorting && session->out.size < PARAPET_UNSENT_BYTES_MAX &&
            session->job_count < UNANSWERED_JOBS_MAX && session->job_bytes < UNANSWERED_BYTES_MAX;
+}
+
+bool parapet_session_can_answer(const parapet_session *session) {
+    return session->jobs && !session->jobs->away &&
+           (session->phase == PARAPET_SESSION_ENDED ||
+            session->out.size < PARAPET_UNSENT_BYTES_MAX);
 }
 
 size_t parapet_session_feed(parapet_session *session, const char *bytes, size_t size) {
@@ -270,8 +276,14 @@ void parapet_session_mark_end(parapet_session *session) {
 
 void parapet_session_take_back(parapet_session *session, parapet_job *job) {
     job->away = false;
-    job->step++;
     reweigh_job(session, job);
+    if (job->step++ != PARAPET_STEP_SORT)
+        return;
+    session->is_sorting = false;
+    session->host->clock_ns = job->since_ns;
+    parapet_count_lap(&session->host->counters, PARAPET_COUNT_READ_NS, &session->host->clock_ns);
+    if (session->phase != PARAPET_SESSION_ENDED)
+        start_job(session, job);
 }
 
 void parapet_session_answer(parapet_session *session) {

@@ -63,6 +63,7 @@ typedef struct parapet_session {
     parapet_rooms rooms;
     parapet_job *reading; /* the message that has begun but not ended */
     parapet_job *jobs;    /* read and not yet answered, oldest first */
+    bool is_sorting;      /* the newest is away and not yet admitted, so no later one may be read */
     uint32_t job_count;
     size_t job_bytes;
     parapet_shelf shelf;    /* large jobs, kept warm for this client and counted against it */
@@ -82,6 +83,9 @@ size_t parapet_session_feed(parapet_session *session, const char *bytes, size_t 
 /* False while replies wait to be sent, or too much is away. */
 bool parapet_session_can_read(const parapet_session *session);
 
+/* True if parapet_session_answer has something to do. */
+bool parapet_session_can_answer(const parapet_session *session);
+
 /* The stream, or a WebSocket message, ends here. A message that this cuts short is fatal. */
 void parapet_session_mark_end(parapet_session *session);
 
@@ -96,6 +100,10 @@ void parapet_session_end(parapet_session *session, const parapet_error *farewell
 
 /* Likewise, but gives up all that is not yet answered. Jobs that are away must still come back. */
 void parapet_session_abandon(parapet_session *session, const parapet_error *farewell);
+
+/* Two farewells. */
+const parapet_error *parapet_out_of_memory(void);
+const parapet_error *parapet_shutting_down(void);
 
 /* The memory that it holds. */
 size_t parapet_session_bytes(const parapet_session *session);

@@ -1,0 +1,22 @@
+/* How a server is set up. */
+#ifndef PARAPET_SERVER_CONFIG_H
+#define PARAPET_SERVER_CONFIG_H
+
+#include "gpu/parapet.h"
+#include "server/terms.h"
+
+#define PARAPET_THREADS_MAX 256
+
+/* Its strings are borrowed for as long as the server lasts. */
+typedef struct parapet_server_config {
+    const char *bind;
+    uint16_t port; /* 0 picks a free one */
+    parapet_engine_config engine;
+    unsigned threads; /* loops, from 1 to PARAPET_THREADS_MAX */
+    parapet_terms terms;
+} parapet_server_config;
+
+/* Loopback, a loop for each core, and a quarter of the machine's or container's memory. */
+parapet_server_config parapet_server_config_default(void);
+
+#endif

@@ -1,0 +1,65 @@
+/* Targeting goes to a crew. Sorting and writing need no engine, and go to libuv's own threads. */
+#include "server/errands.h"
+
+#include <stdlib.h>
+
+enum { INLINE_WRITE_HITS_MAX = 1 << 14 };
+
+typedef struct chore {
+    uv_work_t request;
+    parapet_connection *connection;
+    parapet_job *job;
+} chore;
+
+static void do_chore(uv_work_t *request) {
+    parapet_job *job = ((chore *)request)->job;
+    if (atomic_load_explicit(&job->abandoned, memory_order_relaxed))
+        return;
+    if (job->step == PARAPET_STEP_SORT)
+        parapet_message_sort(job->message);
+    else
+        parapet_job_write_targets(job, &job->reply);
+}
+
+static void on_chore_done(uv_work_t *request, int status) {
+    (void)status;
+    chore *done = (chore *)request;
+    parapet_connection_take_back(done->connection, done->job);
+    free(done);
+}
+
+static bool send_chore(parapet_connection *connection, parapet_job *job) {
+    chore *errand = malloc(sizeof *errand);
+    if (!errand)
+        return false;
+    *errand = (chore){.connection = connection, .job = job};
+    uv_queue_work(&connection->loop->uv, &errand->request, do_chore, on_chore_done);
+    return true;
+}
+
+static bool send_to_crew(parapet_connection *connection, parapet_job *job) {
+    const parapet_dispatch *dispatch = &connection->loop->commons->dispatch;
+    parapet_route route = parapet_dispatch_route(dispatch, job);
+    if (route == PARAPET_ROUTE_INLINE)
+        return false;
+    parapet_crew_add(dispatch->crews[route], &connection->lanes[route], job);
+    connection->routes_to_wake |= 1U << route;
+    return true;
+}
+
+static bool has_long_reply(const parapet_job *job) {
+    return (uint64_t)job->room.towers.count * job->room.hits_per_tower > INLINE_WRITE_HITS_MAX;
+}
+
+bool parapet_errands_send(void *context, parapet_job *job) {
+    if (job->step == PARAPET_STEP_TARGET)
+        return send_to_crew(context, job);
+    return (job->step == PARAPET_STEP_SORT || has_long_reply(job)) && send_chore(context, job);
+}
+
+void parapet_errands_wake(parapet_connection *connection) {
+    for (unsigned route = 0; connection->routes_to_wake >> route; route++)
+        if (connection->routes_to_wake & 1U << route)
+            parapet_crew_wake(connection->loop->commons->dispatch.crews[route]);
+    connection->routes_to_wake = 0;
+}

@@ -1,0 +1,143 @@
+/* Starting up and shutting down, in order. */
+#include "server/server.h"
+
+#include "server/log.h"
+#include "server/tcp.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void on_stop(uv_async_t *stop) {
+    uv_stop(stop->loop);
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    parapet_log("shutting down on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    uv_stop(handle->loop);
+}
+
+static void on_gpu_loss(void *context) {
+    parapet_server *server = context;
+    if (server->config.engine.kind != PARAPET_ENGINE_CUDA) {
+        parapet_log("the GPU is lost until a restart; carrying on with the CPU");
+        return;
+    }
+    parapet_log("the GPU is lost and --engine is cuda: shutting down, to be restarted");
+    parapet_server_stop(server);
+}
+
+static bool listen_for_stop(parapet_server *server) {
+    static const int numbers[] = {SIGTERM, SIGINT};
+    int error = uv_async_init(&server->uv, &server->stop, on_stop);
+    for (size_t i = 0; i < 2 && !error; i++) {
+        error = uv_signal_init(&server->uv, &server->signals[i]);
+        if (!error)
+            error = uv_signal_start(&server->signals[i], on_signal, numbers[i]);
+    }
+    if (error)
+        parapet_log("cannot start: %s", uv_strerror(error));
+    return !error;
+}
+
+static bool open_port(parapet_server *server) {
+    const parapet_server_config *config = &server->config;
+    parapet_listener *listener = &server->listener;
+    *listener = (parapet_listener){.adopt = parapet_tcp_adopt,
+                                   .loops = server->loops,
+                                   .loop_count = config->threads,
+                                   .counters = &server->counters};
+    const char *problem = parapet_address_resolve(config->bind, config->port, &listener->address);
+    if (!problem && !config->terms.token && !parapet_address_is_loopback(&listener->address))
+        problem = "other machines could connect, so a token is required: set PARAPET_TOKEN, or "
+                  "give --token-file FILE";
+    int error = problem ? 0 : parapet_listener_open(listener, &server->uv);
+    if (error)
+        problem = strerror(error);
+    if (problem)
+        parapet_log("cannot listen on %s port %u: %s", config->bind, config->port, problem);
+    return !problem;
+}
+
+static bool start_engines(parapet_server *server) {
+    const parapet_engine_config *engine = &server->config.engine;
+    parapet_dispatch *dispatch = &server->commons.dispatch;
+    dispatch->watch.on_loss = on_gpu_loss;
+    dispatch->watch.context = server;
+    parapet_status status =
+        parapet_dispatch_start(dispatch, engine, server->config.threads, &server->commons.counters);
+    if (status != PARAPET_OK) {
+        const char *problem = status == PARAPET_NO_GPU ? parapet_gpu_problem(engine->device) : NULL;
+        parapet_log("cannot start the engine: %s%s%s", parapet_status_text(status),
+                    problem ? ": " : "", problem ? problem : "");
+        return false;
+    }
+    parapet_count(&server->counters, PARAPET_COUNT_GPU_IN_USE, dispatch->info.has_cuda);
+    return true;
+}
+
+static void *run_loop(void *loop) {
+    parapet_loop_run(loop);
+    return NULL;
+}
+
+/* All are made before any runs, since each adds to the chain of counters that all read. */
+static bool start_loops(parapet_server *server) {
+    unsigned wanted = server->config.threads, made = 0, *running = &server->running_count;
+    while (made < wanted &&
+           (server->loops[made] = parapet_loop_create(&server->commons, &server->config.engine)))
+        made++;
+    while (made == wanted && *running < wanted &&
+           pthread_create(&server->threads[*running], NULL, run_loop, server->loops[*running]) == 0)
+        ++*running;
+    if (*running < wanted)
+        parapet_log("cannot start %u threads: out of memory or file descriptors", wanted);
+    return *running == wanted;
+}
+
+parapet_server *parapet_server_create(const parapet_server_config *config) {
+    parapet_server *server = calloc(1, sizeof *server);
+    if (!server || uv_loop_init(&server->uv) != 0) {
+        parapet_log("cannot start: out of memory or file descriptors");
+        free(server);
+        return NULL;
+    }
+    server->config = *config;
+    parapet_commons *commons = &server->commons;
+    commons->terms = config->terms;
+    commons->counters = &server->counters;
+    commons->ledger.terms = &commons->terms;
+    commons->ledger.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (listen_for_stop(server) && start_engines(server) && start_loops(server) &&
+        open_port(server))
+        return server;
+    parapet_server_destroy(server);
+    return NULL;
+}
+
+static void see_clients_off(parapet_server *server) {
+    parapet_listener_close(&server->listener);
+    for (unsigned i = 0; i < server->running_count; i++)
+        parapet_mailbox_post_stop(&server->loops[i]->mailbox);
+    while (server->running_count > 0)
+        pthread_join(server->threads[--server->running_count], NULL);
+}
+
+bool parapet_server_run(parapet_server *server) {
+    uv_run(&server->uv, UV_RUN_DEFAULT);
+    see_clients_off(server);
+    return server->config.engine.kind != PARAPET_ENGINE_CUDA ||
+           !server->commons.dispatch.watch.is_lost;
+}
+
+void parapet_server_stop(parapet_server *server) {
+    uv_async_send(&server->stop);
+}
+
+void parapet_server_destroy(parapet_server *server) {
+    see_clients_off(server);
+    parapet_dispatch_stop(&server->commons.dispatch);
+    for (unsigned i = 0; i < server->config.threads; i++)
+        parapet_loop_destroy(server->loops[i]);
+    parapet_close_uv_loop(&server->uv);
+    free(server);
+}
