@@ -44,6 +44,7 @@ parapet_server_config parapet_server_config_default(void) {
         .engine = parapet_engine_config_default(),
         .threads = cores < DEFAULT_THREADS_MAX ? cores : DEFAULT_THREADS_MAX,
         .terms = parapet_terms_default(),
+        .recording = recorder_config_default(),
     };
     uint64_t machine = uv_get_total_memory(), container = container_memory_bytes();
     config.terms.memory_bytes_max = (container && container < machine ? container : machine) / 4;

@@ -3,6 +3,7 @@
 #define PARAPET_SERVER_CONFIG_H
 
 #include "gpu/parapet.h"
+#include "server/recorder.h"
 #include "server/terms.h"
 
 #define PARAPET_THREADS_MAX 256
@@ -14,6 +15,7 @@ typedef struct parapet_server_config {
     parapet_engine_config engine;
     unsigned threads; /* loops, from 1 to PARAPET_THREADS_MAX */
     parapet_terms terms;
+    recorder_config recording; /* off if its folder is NULL */
 } parapet_server_config;
 
 /* Loopback, a loop for each core, and a quarter of the machine's or container's memory. */

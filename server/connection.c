@@ -158,6 +158,26 @@ static void conclude_turn(parapet_connection *connection) {
     weigh(connection);
 }
 
+static void on_answered(void *context, const parapet_job *job, const char *reply,
+                        size_t reply_size) {
+    parapet_connection *connection = context;
+    if (connection->tape)
+        recorder_append(connection->tape, job->request.data, job->request.size, reply, reply_size,
+                        connection->loop->host.clock_ns / 1000);
+}
+
+static void start_session(parapet_connection *connection) {
+    parapet_loop *loop = connection->loop;
+    parapet_session *session = &connection->session;
+    *session = parapet_session_open(&loop->host);
+    session->hooks = (parapet_session_hooks){parapet_errands_send, on_answered};
+    session->context = connection;
+    session->reader.sort_rows_max = PARAPET_INLINE_SORT_ROWS_MAX;
+    if (loop->commons->recorder)
+        connection->tape = recorder_open(loop->commons->recorder);
+    session->keeps_requests = connection->tape;
+}
+
 static void turn_away(parapet_connection *connection) {
     parapet_error error;
     parapet_error_set(&error, PARAPET_ERROR_OVERLOADED, true,
@@ -176,10 +196,7 @@ parapet_connection *parapet_connection_open(parapet_loop *loop, const parapet_tr
     connection->link = link;
     connection->is_reading = true;
     connection->opened_ms = connection->heard_ms = connection->reply_since_ms = uv_now(&loop->uv);
-    connection->session = parapet_session_open(&loop->host);
-    connection->session.hooks.send_away = parapet_errands_send;
-    connection->session.context = connection;
-    connection->session.reader.sort_rows_max = PARAPET_INLINE_SORT_ROWS_MAX;
+    start_session(connection);
     for (size_t route = 0; route < PARAPET_ROUTE_COUNT; route++)
         connection->lanes[route] = (parapet_lane){.mailbox = &loop->mailbox, .owner = connection};
     connection->account.mailbox = &loop->mailbox;
@@ -256,6 +273,9 @@ void parapet_connection_close(parapet_connection *connection) {
     connection->transport->close(link);
     parapet_session_abandon(&connection->session, NULL);
     connection->sent = connection->session.out.size = 0;
+    recorder_close(connection->tape,
+                   connection->is_stopping ? "the server shut down" : "the connection closed");
+    connection->tape = NULL;
     parapet_loop_schedule(connection);
 }
 

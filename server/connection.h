@@ -29,6 +29,7 @@ typedef struct parapet_connection {
     void *link; /* NULL once it is closed */
     parapet_session session;
     parapet_account account;
+    recorder_tape *tape;
     parapet_lane lanes[PARAPET_ROUTE_COUNT];
     unsigned routes_to_wake; /* a bit for each */
 

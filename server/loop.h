@@ -4,6 +4,7 @@
 
 #include "server/dispatch.h"
 #include "server/ledger.h"
+#include "server/recorder.h"
 #include "server/session.h"
 
 /* Large enough for a burst of ticks in one read, and small enough to stay in a core's cache. */
@@ -16,6 +17,7 @@ typedef struct parapet_commons {
     parapet_terms terms;
     parapet_dispatch dispatch;
     parapet_ledger ledger;
+    recorder *recorder;               /* NULL unless the server records */
     const parapet_counters *counters; /* the chain of every thread's */
 } parapet_commons;
 

@@ -5,7 +5,12 @@ session_lib = static_library('session',
   dependencies: session_deps)
 session_dep = declare_dependency(link_with: session_lib, dependencies: session_deps)
 
-server_deps = [session_dep, popt_dep, threads_dep, uv_dep]
+recorder_deps = [protocol_dep, threads_dep, uv_dep]
+recorder_lib = static_library('recorder', 'recorder.c', 'recorder_file.c',
+  dependencies: recorder_deps)
+recorder_dep = declare_dependency(link_with: recorder_lib, dependencies: recorder_deps)
+
+server_deps = [session_dep, recorder_dep, popt_dep, threads_dep, uv_dep]
 server_lib = static_library('server',
   'address.c', 'config.c', 'connection.c', 'crew.c', 'deadlines.c', 'dispatch.c', 'errands.c',
   'ledger.c', 'listener.c', 'log.c', 'loop.c', 'mailbox.c', 'options.c', 'queue.c', 'server.c',

@@ -52,12 +52,14 @@ static const number_option numbers[] = {
      FIELD(terms.message_timeout_ms)},
     {"reply-timeout", "time to read one reply (30)", SECONDS, 1, LARGE,
      FIELD(terms.reply_timeout_ms)},
+    {"record-max-bytes", "all files in the folder of recordings (10G)", BYTES, 1, LARGE,
+     FIELD(recording.bytes_max)},
 };
 
 enum { NUMBER_COUNT = sizeof numbers / sizeof *numbers };
 
 /* What popt returns; a number gives its place in the table, plus one. */
-enum { BIND = NUMBER_COUNT + 1, ENGINE, TOKEN_FILE, VERSION, HELP };
+enum { BIND = NUMBER_COUNT + 1, ENGINE, TOKEN_FILE, RECORD, VERSION, HELP };
 
 static const struct poptOption words[] = {
     {"bind", 0, POPT_ARG_STRING, NULL, BIND,
@@ -66,6 +68,8 @@ static const struct poptOption words[] = {
      "auto|cuda|cpu"},
     {"token-file", 0, POPT_ARG_STRING, NULL, TOKEN_FILE,
      "holds the token that clients must present; or set PARAPET_TOKEN", "FILE"},
+    {"record", 0, POPT_ARG_STRING, NULL, RECORD,
+     "write a recording of each connection into this folder", "DIR"},
     {"version", 0, POPT_ARG_NONE, NULL, VERSION, "print the version", NULL},
     {"help", 'h', POPT_ARG_NONE, NULL, HELP, "print this help", NULL},
     POPT_TABLEEND,
@@ -119,11 +123,23 @@ static bool set_number(parapet_server_config *config, const number_option *optio
     return true;
 }
 
+/* NULL for an option whose text is not kept. */
+static char **place_for_text(parapet_options *options, int which) {
+    switch (which) {
+    case BIND:
+        return &options->bind;
+    case TOKEN_FILE:
+        return &options->token_file;
+    case RECORD:
+        return &options->record;
+    default:
+        return NULL;
+    }
+}
+
 /* Takes ownership of `text`. */
 static bool set_option(parapet_options *options, int which, char *text) {
-    char **kept = which == BIND         ? &options->bind
-                  : which == TOKEN_FILE ? &options->token_file
-                                        : NULL;
+    char **kept = place_for_text(options, which);
     if (kept) {
         free(*kept);
         *kept = text;
@@ -186,6 +202,7 @@ parapet_options_outcome parapet_options_read(parapet_options *options, int argc,
     poptFreeContext(context);
     if (options->bind)
         options->config.bind = options->bind;
+    options->config.recording.folder = options->record;
     if (options->token[0])
         options->config.terms.token = options->token;
     return outcome;
@@ -194,4 +211,5 @@ parapet_options_outcome parapet_options_read(parapet_options *options, int argc,
 void parapet_options_release(parapet_options *options) {
     free(options->bind);
     free(options->token_file);
+    free(options->record);
 }

@@ -14,7 +14,7 @@ typedef enum parapet_options_outcome {
 /* Owns the strings that `config` borrows, so it must stay in place. */
 typedef struct parapet_options {
     parapet_server_config config;
-    char *bind, *token_file;
+    char *bind, *token_file, *record;
     char token[PARAPET_TOKEN_BYTES_MAX + 1];
 } parapet_options;
 

@@ -75,6 +75,20 @@ static bool start_engines(parapet_server *server) {
     return true;
 }
 
+static void log_for_recorder(void *context, const char *line) {
+    (void)context;
+    parapet_log("%s", line);
+}
+
+static bool start_recorder(parapet_server *server) {
+    recorder_config *config = &server->config.recording;
+    config->log = log_for_recorder;
+    int error = config->folder ? recorder_create(config, &server->commons.recorder) : 0;
+    if (error)
+        parapet_log("cannot record into %s: %s", config->folder, strerror(error));
+    return !error;
+}
+
 static void *run_loop(void *loop) {
     parapet_loop_run(loop);
     return NULL;
@@ -107,8 +121,8 @@ parapet_server *parapet_server_create(const parapet_server_config *config) {
     commons->counters = &server->counters;
     commons->ledger.terms = &commons->terms;
     commons->ledger.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (listen_for_stop(server) && start_engines(server) && start_loops(server) &&
-        open_port(server))
+    if (listen_for_stop(server) && start_engines(server) && start_recorder(server) &&
+        start_loops(server) && open_port(server))
         return server;
     parapet_server_destroy(server);
     return NULL;
@@ -135,6 +149,7 @@ void parapet_server_stop(parapet_server *server) {
 
 void parapet_server_destroy(parapet_server *server) {
     see_clients_off(server);
+    recorder_destroy(server->commons.recorder);
     parapet_dispatch_stop(&server->commons.dispatch);
     for (unsigned i = 0; i < server->config.threads; i++)
         parapet_loop_destroy(server->loops[i]);
