@@ -16,6 +16,8 @@ static bool write_welcome(const parapet_host *host, parapet_buffer *out) {
                                .rooms_max = terms->rooms_max,
                                .connections_max = terms->connections_max,
                                .memory_bytes_max = terms->memory_bytes_max,
+                               .hello_bytes_max = terms->hello_bytes_max,
+                               .hello_timeout_ms = terms->hello_timeout_ms,
                                .message_timeout_ms = terms->message_timeout_ms,
                                .reply_timeout_ms = terms->reply_timeout_ms};
     return parapet_write_welcome(out, &welcome);
