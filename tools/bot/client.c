@@ -61,6 +61,21 @@ static void on_written(uv_write_t *request, int status) {
     client_pump(self, uv_hrtime());
 }
 
+/* Queues only what the socket does not take at once: a queued write costs a system call more. */
+static void write_pieces(client *self, uv_buf_t *pieces, unsigned count) {
+    int taken = uv_try_write((uv_stream_t *)&self->link, pieces, count);
+    size_t done = taken > 0 ? (size_t)taken : 0;
+    for (; count && done >= pieces->len; count--)
+        done -= pieces++->len;
+    if (!count)
+        return;
+    *pieces = (uv_buf_t){.base = pieces->base + done, .len = pieces->len - done};
+    self->is_writing = true;
+    int error = uv_write(&self->write, (uv_stream_t *)&self->link, pieces, count, on_written);
+    if (error)
+        client_close(self, uv_strerror(error));
+}
+
 static void send_frames(client *self, uint64_t count, uint64_t now_ns) {
     troupe *shared = &self->owner->shared;
     uv_buf_t pieces[PIPELINE_MAX];
@@ -76,10 +91,7 @@ static void send_frames(client *self, uint64_t count, uint64_t now_ns) {
         pieces[i] = (uv_buf_t){.base = (char *)frame.text, .len = frame.size};
         shared->totals.bytes_sent += frame.size;
     }
-    self->is_writing = true;
-    int error = uv_write(&self->write, (uv_stream_t *)&self->link, pieces, count, on_written);
-    if (error)
-        client_close(self, uv_strerror(error));
+    write_pieces(self, pieces, (unsigned)count);
 }
 
 void client_pump(client *self, uint64_t now_ns) {

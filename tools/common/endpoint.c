@@ -30,31 +30,34 @@ static bool resolve(endpoint *server, problem *trouble) {
     return !error || FAIL(trouble, "--connect %s: %s", server->address, gai_strerror(error));
 }
 
-/* Gives the file's text without the byte-order mark and white space that editors add. */
-static const char *read_token(const char *path, char *text, size_t size, problem *trouble) {
+static void read_token_file(const char *path, char *text, size_t size, problem *trouble) {
     FILE *file = fopen(path, "rb");
-    size_t length = file ? fread(text, 1, size - 1, file) : 0;
+    text[file ? fread(text, 1, size - 1, file) : 0] = '\0';
     if (!file || ferror(file))
         problem_note(trouble, "--token-file %s: %s", path, strerror(errno));
     if (file)
         fclose(file);
-    while (length && isspace((unsigned char)text[length - 1]))
-        length--;
-    text[length] = '\0';
+}
+
+/* Drops the byte-order mark and white space that editors add, as the server does. */
+static const char *trim(char *text) {
+    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+        text[--length] = '\0';
     text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    text += strspn(text, " \t\r\n");
-    if (!*text)
-        problem_note(trouble, "--token-file %s: the file is empty", path);
-    return text;
+    return text + strspn(text, " \t\r\n");
 }
 
 static bool compose_hello(endpoint *server, const char *token_file, problem *trouble) {
     char text[2 * PARAPET_TOKEN_BYTES_MAX];
-    const char *token =
-        token_file ? read_token(token_file, text, sizeof text, trouble) : getenv("PARAPET_TOKEN");
+    const char *variable = getenv("PARAPET_TOKEN");
+    if (token_file)
+        read_token_file(token_file, text, sizeof text, trouble);
+    else
+        snprintf(text, sizeof text, "%s", variable ? variable : "");
+    const char *token = trim(text);
     cJSON *hello = cJSON_CreateObject();
     if (cJSON_AddStringToObject(hello, "type", "hello") &&
-        (!token || !*token || cJSON_AddStringToObject(hello, "token", token)))
+        (!*token || cJSON_AddStringToObject(hello, "token", token)))
         server->hello = cJSON_PrintUnformatted(hello);
     cJSON_Delete(hello);
     return server->hello ? !problem_found(trouble) : FAIL_MEMORY(trouble);
