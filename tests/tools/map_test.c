@@ -46,7 +46,7 @@ static void assert_refused(const char *json, const char *message) {
     write_json("broken.tmj", json);
     cr_assert(loaded && !map_load(loaded, "broken.tmj", &trouble), "%s", json);
     cr_assert(strstr(trouble.text, "broken.tmj: ") == trouble.text, "%s", trouble.text);
-    assert_contains(trouble.text, message);
+    assert_has(trouble.text, message);
     free(loaded);
 }
 

@@ -73,7 +73,7 @@ static match_score play_small(const char *units_json, const char *waves_json) {
 static void assert_refused(const char *units_json, const char *waves_json, const char *message) {
     problem trouble = {0};
     cr_assert_null(load(units_json, waves_json, &trouble));
-    assert_contains(trouble.text, message);
+    assert_has(trouble.text, message);
 }
 
 Test(match, a_tower_fires_once_a_cooldown_and_a_kill_pays) {
@@ -191,11 +191,11 @@ Test(match, classic_brings_every_targeting_rule_into_play) {
     cr_assert(seen.lock && seen.several_shots && seen.priority && seen.edge && seen.height);
 }
 
+static bool is_under_100000(void *context, const referee *judge, const client_tick *tick) {
+    (void)context, (void)judge;
+    return tick->critters.count < 100000;
+}
+
 Test(match, horde_has_a_hundred_thousand_critters_on_the_map_at_once) {
-    level *stage = load_shipped("horde");
-    cr_assert_geq(stage->script.list[0].groups[0].count, 100000);
-    const wave_group *swarm = &stage->script.list[0].groups[0];
-    double fastest = 1.1 * stage->table.critters[swarm->kind].speed;
-    cr_assert_lt(swarm->steps * fastest, stage->terrain.paths[0].legs[0].left);
-    level_destroy(stage);
+    cr_assert_geq(play(load_shipped("horde"), 1, is_under_100000, NULL).most_critters, 100000);
 }

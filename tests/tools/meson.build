@@ -1,4 +1,17 @@
-workbench_sources = files('workbench.c')
-suites += {'game': {
-  'sources': [files('client_test.c', 'map_test.c', 'match_test.c'), workbench_sources],
-  'dependencies': [bot_dep, criterion_dep]}}
+workbench_dep = declare_dependency(sources: files('workbench.c'), dependencies: server_test_support)
+
+suites += {
+  'game': {
+    'sources': files('client_test.c', 'map_test.c', 'match_test.c'),
+    'dependencies': [workbench_dep, bot_dep],
+  },
+  'recording': {
+    'sources': files('../protocol/recording_test.c', '../server/recorder_test.c'),
+    'dependencies': [workbench_dep, recorder_dep],
+  },
+  'tools': {
+    'sources': files('agreement_test.c', 'bot_test.c', 'faulty_server.c', 'replay_test.c',
+      'sim_test.c'),
+    'dependencies': [workbench_dep, replay_dep, threads_dep],
+  },
+}

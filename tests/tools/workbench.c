@@ -2,12 +2,11 @@
 
 #include <ftw.h>
 #include <glob.h>
-#include <signal.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+
 #include <unistd.h>
 
 #define SCRATCH_PREFIX "parapet-test-"
@@ -25,7 +24,6 @@ void enter_scratch_folder(void) {
     cr_assert(asprintf(&path, "%s:%s", setting("PARAPET_BUILD_DIR"), setting("PATH")) > 0);
     setenv("PATH", path, true);
     free(path);
-    unsetenv("PARAPET_TOKEN");
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
@@ -82,23 +80,6 @@ parapet_buffer read_bytes(const char *path) {
     return bytes;
 }
 
-/* The child dies with the test, whatever ends that. */
-static pid_t start_shell(const char *command) {
-    pid_t pid = fork();
-    cr_assert(pid >= 0);
-    if (pid > 0)
-        return pid;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    execl("/bin/sh", "sh", "-c", command, NULL);
-    _exit(127);
-}
-
-static int wait_for(pid_t pid) {
-    int status;
-    cr_assert_eq(waitpid(pid, &status, 0), pid);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
 static void read_start(const char *path, char *text, size_t size) {
     parapet_buffer bytes = read_bytes(path);
     snprintf(text, size, "%s", bytes.data);
@@ -106,12 +87,14 @@ static void read_start(const char *path, char *text, size_t size) {
 }
 
 run shell(const char *format, ...) {
-    char command[2 * PATH_MAX] = "exec </dev/null >.out 2>.err; ";
+    char command[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(command + strlen(command), sizeof command - strlen(command), format, arguments);
+    vsnprintf(command, sizeof command, format, arguments);
     va_end(arguments);
-    run finished = {.status = wait_for(start_shell(command))};
+    process child;
+    process_start(&child, "exec </dev/null >.out 2>.err; %s", command);
+    run finished = {.status = process_finish(&child, 0)};
     read_start(".out", finished.out, sizeof finished.out);
     read_start(".err", finished.err, sizeof finished.err);
     return finished;
@@ -136,33 +119,10 @@ file_path json_in(const run *finished, const char *keys) {
     return value;
 }
 
-double number_in(const run *finished, const char *keys) {
+double figure_in(const run *finished, const char *keys) {
     file_path value = json_in(finished, keys);
     char *end;
     double number = strtod(value.text, &end);
     cr_assert(!*end, "%s is %s", keys, value.text);
     return number;
-}
-
-live_server start_server(const char *options) {
-    static const char announcement[] = "listening on tcp://127.0.0.1:";
-    char text[4096];
-    write_bytes("server.log", "", 0);
-    snprintf(text, sizeof text, "exec parapet-server --port 0 %s >>server.log 2>&1", options);
-    live_server server = {.pid = start_shell(text)};
-    while (!server.port) {
-        usleep(5000);
-        bool is_running = waitpid(server.pid, NULL, WNOHANG) == 0;
-        read_start("server.log", text, sizeof text);
-        cr_assert(is_running, "the server did not start: %s", text);
-        const char *line = strstr(text, announcement);
-        if (line && strchr(line, '\n'))
-            server.port = (int)strtol(line + strlen(announcement), NULL, 10);
-    }
-    return server;
-}
-
-int stop_server(live_server server, int signal_number) {
-    cr_assert_eq(kill(server.pid, signal_number), 0);
-    return wait_for(server.pid);
 }

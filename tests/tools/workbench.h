@@ -2,13 +2,11 @@
 #ifndef TESTS_TOOLS_WORKBENCH_H
 #define TESTS_TOOLS_WORKBENCH_H
 
-#include "protocol/buffer.h"
+#include "tests/server/support/process.h"
 
 #include <cJSON.h>
-#include <criterion/criterion.h>
+
 #include <limits.h>
-#include <string.h>
-#include <sys/types.h>
 
 /* A suite's .init and .fini: each test then runs in an empty folder of its own. */
 void enter_scratch_folder(void);
@@ -16,8 +14,6 @@ void leave_scratch_folder(void);
 
 #define SCRATCH_SUITE(name)                                                                        \
     TestSuite(name, .init = enter_scratch_folder, .fini = leave_scratch_folder, .timeout = 300)
-
-#define assert_contains(whole, part) cr_assert(strstr(whole, part), "no \"%s\" in: %s", part, whole)
 
 typedef struct file_path {
     char text[PATH_MAX];
@@ -49,16 +45,7 @@ run shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 run checked_run(run finished, int wanted);
 
 /* From a --json report, which must be all of the output. Keys may be nested: "a.b.0". */
-double number_in(const run *finished, const char *keys);
+double figure_in(const run *finished, const char *keys);
 file_path json_in(const run *finished, const char *keys);
-
-typedef struct live_server {
-    pid_t pid;
-    int port;
-} live_server;
-
-/* Starts parapet-server on a free port, with its log in server.log. */
-live_server start_server(const char *options);
-int stop_server(live_server server, int signal_number);
 
 #endif
