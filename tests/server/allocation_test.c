@@ -7,10 +7,16 @@
 
 static const char *const script[] = {
     "{\"type\":\"hello\",\"token\":\"any\"}",
-    JSON({"towers" : [ {"id" : "b", "x" : 0, "y" : 0, "lock" : true, "shots" : 2},
-                       {"id" : "a", "x" : 9, "y" : 0, "rnage" : 1} ],
-          "critters" : [ {"id" : "y", "x" : 1, "y" : 0}, {"id" : "x", "x" : 2, "y" : 0} ]}),
-    JSON({"critters" : [ {"id" : "z", "x" : 0, "y" : 0, "hp" : 3}, {"id" : "x", "x" : 5, "y" : 0} ]}),
+    JSON({
+        "towers" : [
+            {"id" : "b", "x" : 0, "y" : 0, "lock" : true, "shots" : 2},
+            {"id" : "a", "x" : 9, "y" : 0, "rnage" : 1}
+        ],
+        "critters" : [ {"id" : "y", "x" : 1, "y" : 0}, {"id" : "x", "x" : 2, "y" : 0} ]
+    }),
+    JSON({
+        "critters" : [ {"id" : "z", "x" : 0, "y" : 0, "hp" : 3}, {"id" : "x", "x" : 5, "y" : 0} ]
+    }),
     "{\"room\":2," PLAIN_TOWERS ",\"packed\":{\"count\":1,\"columns\":[\"x\",\"y\"]}}\n@@@@@@@@",
     "{\"critters\":7}",
     "{\"type\":\"leave\"}",

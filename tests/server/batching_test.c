@@ -4,7 +4,8 @@
 #include <sys/socket.h>
 
 /* Small enough for a loop, large enough for a batch, and large enough for slices. */
-static const match_shape shapes[] = {{1, 1, 200, 8, 30}, {2, 2, 8, 400, 3000}, {3, 3, 4, 900, 10000}};
+static const match_shape shapes[] = {
+    {1, 1, 200, 8, 30}, {2, 2, 8, 400, 3000}, {3, 3, 4, 900, 10000}};
 
 static void assert_all_hear_shape(uint16_t port, size_t clients, match_shape shape) {
     parapet_buffer match = varied_match(shape), wanted = replies_to(&match);

@@ -29,7 +29,8 @@ static parapet_stats play(const char *options, size_t clients, parapet_buffer ma
 
 Test(gpu, does_all_the_work_of_many_connections_with_many_ticks_a_batch) {
     need_gpu();
-    parapet_stats stats = play("--engine cuda", 128, varied_match((match_shape){1, 1, 200, 16, 64}));
+    parapet_stats stats =
+        play("--engine cuda", 128, varied_match((match_shape){1, 1, 200, 16, 64}));
     cr_assert_eq(stats.cpu_ticks, 0);
     cr_assert_gt(stats.cuda_ticks, 10000);
     cr_assert_gt(stats.cuda_ticks, 4 * stats.batches);
@@ -44,6 +45,8 @@ Test(gpu, gives_the_bytes_of_the_cpu_for_rooms_in_slices) {
 
 Test(gpu, under_auto_gets_the_large_rooms_and_not_the_small) {
     need_gpu();
-    cr_assert_eq(play("--engine auto", 8, varied_match((match_shape){3, 3, 50, 8, 30})).cuda_ticks, 0);
-    cr_assert_gt(play("--engine auto", 2, varied_match((match_shape){4, 4, 3, 1024, 65536})).cuda_ticks, 0);
+    cr_assert_eq(play("--engine auto", 8, varied_match((match_shape){3, 3, 50, 8, 30})).cuda_ticks,
+                 0);
+    cr_assert_gt(
+        play("--engine auto", 2, varied_match((match_shape){4, 4, 3, 1024, 65536})).cuda_ticks, 0);
 }

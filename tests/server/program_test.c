@@ -160,3 +160,15 @@ Test(connections, ten_thousand_are_held_at_under_16_kib_each) {
     for (size_t i = 0; i < CLIENTS; i++)
         close(sockets[i]);
 }
+
+Test(haproxy, clients_of_a_killed_server_play_on_and_the_others_notice_nothing) {
+    process script;
+    process_start(&script,
+                  "PATH=$PATH:/usr/sbin; for needed in haproxy openssl python3; do "
+                  "command -v $needed >/dev/null || exit 77; done; exec python3 -B "
+                  "\"$PARAPET_SOURCE_DIR/tests/server/failover.py\" \"$PARAPET_BUILD_DIR\"");
+    int status = process_finish(&script, 0);
+    if (status == 77)
+        cr_skip_test("needs haproxy, openssl and python3");
+    cr_assert_eq(status, 0, "%s", script.text);
+}
