@@ -8,8 +8,10 @@
 
 #if defined(__AVX512VBMI2__)
 #define VECTOR_BYTES 64
+#define X86(name, a, b) ((lanes)_mm512_##name((__m512i)(a), (__m512i)(b)))
 #elif defined(__AVX2__)
 #define VECTOR_BYTES 32
+#define X86(name, a, b) ((lanes)_mm256_##name((__m256i)(a), (__m256i)(b)))
 #else
 #define VECTOR_BYTES 16
 #endif
@@ -25,6 +27,7 @@ typedef uint16_t lanes_u16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t lanes_u32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t lanes __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef double lanes_f64 __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t lanes_narrow __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef float lanes_f32 __attribute__((vector_size(VECTOR_BYTES / 2)));
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -89,25 +92,32 @@ static inline int32_t *append_places(int32_t *places, uint64_t bits, int32_t bas
 
 /* In each lane the value of eight digits, which are a byte each with the most significant first. */
 static inline lanes digits_value(lanes digits) {
+#ifdef X86
+    lanes twos = X86(maddubs_epi16, digits, (lanes_u16){0} + (1 << 8 | 10));
+    lanes fours = X86(madd_epi16, twos, (lanes_u32){0} + (1 << 16 | 100));
+    return X86(mul_epu32, fours, (lanes){0} + 10000) + (fours >> 32);
+#else
     lanes_u16 twos = (lanes_u16)digits * (10 << 8 | 1) >> 8;
     lanes_u32 fours = (lanes_u32)twos * (100 << 16 | 1) >> 16;
     return ((lanes)(fours * 10000) & UINT32_MAX) + ((lanes)fours >> 32);
+#endif
+}
+
+/* For lanes below 256, copies the value to each of the lane's bytes. */
+static inline lanes in_each_byte(lanes values) {
+#ifdef X86
+    static const _Alignas(lanes)
+        uint64_t sources[] = {0, EACH_BYTE(8), 0, EACH_BYTE(8), 0, EACH_BYTE(8), 0, EACH_BYTE(8)};
+    return X86(shuffle_epi8, values, *(const lanes *)sources);
+#else
+    return (lanes)((lanes_u32)(values | values << 32) * 0x01010101);
+#endif
 }
 
 /* For values below 2^52, which are the low bits of a double of that size. */
 static inline lanes_f64 to_doubles(lanes integers) {
     return (lanes_f64)(integers | UINT64_C(0x4330000000000000)) - 0x1p52;
 }
-
-/* A number in each lane, eight characters to a word. Masks have all bits set in the bytes meant. */
-typedef struct numerals {
-    lanes sizes;    /* the length, in every byte */
-    lanes inside;   /* the characters of the first word that belong to the number */
-    lanes digits;   /* the first word's digits, with 0 for the sign, the point and the outside */
-    lanes minus;    /* the first byte, if it is a sign */
-    lanes whole;    /* the bytes before the point, or before the end if there is no point */
-    lanes doubtful; /* not 0 if this is anything but a plain decimal that the lanes can hold */
-} numerals;
 
 static inline lanes inside_word(lanes sizes, int word) {
     const lanes places = (lanes){0} + (0x0706050403020100 + EACH_BYTE(8) * word);
@@ -122,54 +132,67 @@ static inline lanes not_digits(lanes digits) {
     return (lanes)((lanes_u8)digits > 9);
 }
 
+/* The functions below take a number in each lane, eight characters to a word, and its length. They
+ * set bits in `doubtful` for a lane that they cannot vouch for. Masks are of whole bytes. */
+
+/* For integers of 1 to 8 digits, without a sign. */
+static inline lanes convert_integers(lanes words, lanes sizes, lanes *doubtful) {
+    lanes text = words ^ EACH_BYTE('0');
+    lanes digits = text << (64 - 8 * sizes);
+    *doubtful |= not_digits(digits) | (bytes_equal(text, 0) & (sizes - 1));
+    return digits_value(digits);
+}
+
+/* A decimal's first word, as a fraction. */
+typedef struct numerals {
+    lanes digits; /* seven, without the point */
+    lanes unit;   /* a 1 in the place of the last digit before the point, and the sign bit */
+    lanes doubtful;
+} numerals;
+
 /* Checks JSON's grammar in the first word: a digit first, no leading zero, a digit after a point.
  * The whole part must end within the word. */
-static inline numerals split_numerals(lanes first_words, lanes sizes, int size_max) {
-    numerals number = {.sizes = (lanes)((lanes_u32)(sizes | sizes << 32) * 0x01010101)};
-    number.inside = inside_word(number.sizes, 0);
-    lanes text = (first_words ^ EACH_BYTE('0')) & number.inside;
-    lanes stops = bytes_equal(text, '.' ^ '0') | ~number.inside;
-    number.minus = bytes_equal(text, '-' ^ '0') & 0xFF;
-    number.whole = (stops - 1) & ~stops;
+static inline numerals split_decimals(lanes words, lanes sizes) {
+    lanes inside = inside_word(in_each_byte(sizes), 0);
+    lanes has_next =
+        (lanes)((lanes_i8)in_each_byte(sizes) > (lanes_i8)((lanes){0} + 0x0807060504030201));
+    lanes text = (words ^ EACH_BYTE('0')) & inside;
+    lanes stops = bytes_equal(words, '.') | ~inside;
+    lanes minus = bytes_equal(words, '-') & 0xFF;
+    lanes whole = (stops - 1) & ~stops;
 
-    lanes point = stops & number.inside & (number.whole << 8 | 0xFF);
-    lanes first_digit = (number.minus << 8 | 0xFF) ^ number.minus;
-    lanes has_next = number.inside >> 8 | inside_word(number.sizes, 1) << 56;
-    number.digits = text & ~(number.minus | point);
-    number.doubtful = not_digits(number.digits) | (first_digit & ~number.whole) |
-                      (bytes_equal(number.digits, 0) & first_digit & number.whole >> 8) |
-                      (point & ~has_next) | number.whole >> 56 | (size_max - sizes) >> 63;
-    return number;
+    lanes point = stops & inside & (whole << 8 | 0xFF);
+    lanes first_digit = (minus << 8 | 0xFF) ^ minus;
+    lanes digits = text & ~(minus | point);
+    return (numerals){.digits = (digits & whole) << 8 | (digits & ~whole),
+                      .unit = (whole + 1) | minus << 63,
+                      .doubtful = not_digits(digits) | (first_digit & ~whole) |
+                                  (bytes_equal(digits, 0) & first_digit & whole >> 8) |
+                                  (point & ~has_next) | whole >> 56};
 }
 
 /* The float32 of each decimal of up to 8 characters, or 24 if `later_words` has the other two
  * words. The first 15 digits make an exact double, as does the power of ten, so their quotient is
- * rounded as strtod would. Later digits matter only if they could tip the float32: the lane is then
- * doubtful, as it is outside [min, max]. */
-static inline lanes_f32 convert_decimals(numerals *number, const lanes *later_words, double min,
-                                         double max) {
-    lanes closed_up = (number->digits & number->whole) << 8 | (number->digits & ~number->whole);
-    lanes_f64 numerator = to_doubles(digits_value(closed_up));
-    lanes_f64 scale = to_doubles(digits_value(number->whole + 1));
-    lanes_f64 most = numerator;
-    if (later_words) {
-        lanes in_third = inside_word(number->sizes, 2);
-        lanes second = (later_words[0] ^ EACH_BYTE('0')) & inside_word(number->sizes, 1);
-        number->doubtful |=
-            not_digits(second) | not_digits((later_words[1] ^ EACH_BYTE('0')) & in_third);
-        numerator = numerator * 1e8 + to_doubles(digits_value(second));
-        most = numerator + to_doubles(in_third & 1);
-        scale *= 1e8;
-    }
-    scale = (lanes_f64)((lanes)scale | number->minus << 63);
-    lanes_f64 value = numerator / scale;
-    lanes_f32 rounded = __builtin_convertvector(value, lanes_f32);
-    if (later_words) {
-        lanes_f32 spread = __builtin_convertvector(most / scale, lanes_f32) - rounded;
-        number->doubtful |= (lanes) __builtin_convertvector(spread, lanes_f64);
-    }
-    number->doubtful |= (lanes)(value < min) | (lanes)(value > max);
-    return rounded;
+ * rounded as strtod would. Later digits are a doubt only if they could tip the float32. */
+static inline lanes_f32 convert_decimals(const numerals *number, lanes sizes,
+                                         const lanes *later_words, lanes *doubtful) {
+    lanes sign = number->unit & UINT64_C(1) << 63;
+    lanes_f64 numerator = to_doubles(digits_value(number->digits));
+    lanes_f64 scale = (lanes_f64)((lanes)to_doubles(digits_value(number->unit ^ sign)) | sign);
+    if (!later_words)
+        return __builtin_convertvector(numerator / scale, lanes_f32);
+
+    lanes in_third = inside_word(in_each_byte(sizes), 2);
+    lanes second = (later_words[0] ^ EACH_BYTE('0')) & inside_word(in_each_byte(sizes), 1);
+    lanes third = (later_words[1] ^ EACH_BYTE('0')) & in_third;
+    numerator = numerator * 1e8 + to_doubles(digits_value(second));
+    scale *= 1e8;
+    lanes_f32 least = __builtin_convertvector(numerator / scale, lanes_f32);
+    lanes_f32 most =
+        __builtin_convertvector((numerator + to_doubles(in_third & 1)) / scale, lanes_f32);
+    *doubtful |= not_digits(second) | not_digits(third) | (24 - sizes) >> 63 |
+                 (lanes) __builtin_convertvector(most - least, lanes_f64);
+    return least;
 }
 
 #endif

@@ -6,8 +6,6 @@
 
 #include "protocol/read/lanes.h"
 
-#include <math.h>
-
 #define ROWS PARAPET_MATCH_ROWS_MAX
 
 /* How far a load may reach past the end of a literal. */
@@ -148,25 +146,31 @@ static uint32_t settle_doubts(const column *values, uint32_t rows, const uint64_
     return rows;
 }
 
+/* Two short loops keep the processor busier than one whose every step waits for the last. The lanes
+ * take at most seven whole digits, so of a field's bounds only a least of 0 can be broken. */
 __attribute__((always_inline)) static inline uint32_t
-convert_rows(const column *values, uint32_t rows, gathered *text, bool is_long) {
-    double min = -INFINITY, max = INFINITY;
-    if (values->gap->field != PARAPET_FIELD_UNKNOWN) {
-        min = values->match->rows->schema->fields[values->gap->field].min;
-        max = values->match->rows->schema->fields[values->gap->field].max;
-    }
+convert_rows(const column *values, uint32_t rows, const gathered *text, bool is_long) {
+    unsigned field = values->gap->field;
+    bool is_signed =
+        field == PARAPET_FIELD_UNKNOWN || values->match->rows->schema->fields[field].min < 0;
+    uint64_t wrong_sign = (uint64_t)!is_signed << 63;
+    numerals numbers[ROWS / LANES];
+    for (size_t row = 0; row < rows; row += LANES)
+        numbers[row / LANES] =
+            split_decimals(load_lanes(&text->words[0][row]), load_lanes(&text->sizes[row]));
+
     float *out = values->out;
     _Alignas(lanes) uint64_t doubtful[ROWS];
     lanes any_doubt = {0};
-    for (uint32_t row = 0; row < rows; row += LANES) {
-        numerals number = split_numerals(load_lanes(&text->words[0][row]),
-                                         load_lanes(&text->sizes[row]), is_long ? 24 : 8);
-        lanes later[2] = {0};
+    for (size_t row = 0; row < rows; row += LANES) {
+        const numerals *number = &numbers[row / LANES];
+        lanes later[2] = {0}, doubt = number->doubtful | (number->unit & wrong_sign);
         for (int word = 0; is_long && word < 2; word++)
             later[word] = load_lanes(&text->words[word + 1][row]);
-        lanes_f32 reals = convert_decimals(&number, is_long ? later : NULL, min, max);
+        lanes_f32 reals =
+            convert_decimals(number, load_lanes(&text->sizes[row]), is_long ? later : NULL, &doubt);
         memcpy(out + row, &reals, sizeof reals);
-        any_doubt |= *(lanes *)&doubtful[row] = number.doubtful;
+        any_doubt |= *(lanes *)&doubtful[row] = doubt;
     }
     return any_lane(any_doubt) ? settle_doubts(values, rows, doubtful) : rows;
 }
@@ -201,6 +205,27 @@ static inline bool read_integer(const char *at, const char *end, int64_t *intege
     return (wrong | value >> 63) == 0;
 }
 
+/* All or nothing, for the usual integers: 0 or more, and at most eight digits. */
+static bool match_short_integers(const column *values, uint32_t rows, int64_t max) {
+    gathered text;
+    if (values->gap->end - values->gap->start > 8 || !gather_first_words(*values, rows, &text))
+        return false;
+    bool is_id = values->gap->field == PARAPET_FIELD_ID;
+    char *out = values->out;
+    lanes doubtful = {0};
+    for (size_t row = 0; row < rows; row += LANES) {
+        lanes wide = convert_integers(load_lanes(&text.words[0][row]), load_lanes(&text.sizes[row]),
+                                      &doubtful);
+        doubtful |= ((uint64_t)max - wide) >> 63;
+        lanes_narrow narrow = __builtin_convertvector(wide, lanes_narrow);
+        if (is_id)
+            memcpy(out + row * sizeof(int64_t), &wide, sizeof wide);
+        else
+            memcpy(out + row * sizeof(parapet_cell), &narrow, sizeof narrow);
+    }
+    return !any_lane(doubtful);
+}
+
 static uint32_t match_integers(const column *given, uint32_t rows) {
     const column values = *given;
     unsigned field = values.gap->field;
@@ -209,6 +234,8 @@ static uint32_t match_integers(const column *given, uint32_t rows) {
         min = (int64_t)values.match->rows->schema->fields[field].min;
         max = (int64_t)values.match->rows->schema->fields[field].max;
     }
+    if (match_short_integers(given, rows, max))
+        return rows;
     for (uint32_t row = 0; row < rows; row++) {
         int64_t integer;
         if (!read_integer(start_of(&values, row), end_of(&values, row), &integer) ||
