@@ -110,8 +110,10 @@ static bool take_vector(parapet_list *list, parapet_message *message, const para
     const parapet_text *text = &string->text;
     if (text->size > PARAPET_TEXT_BYTES_KEPT)
         return false;
-    if (!string->start || (size_t)(string->end - string->start) != text->size + 2)
-        list->trace.start = NULL; /* with escapes, the text is not where its bytes are */
+    /* With escapes, the text is not where its bytes are. */
+    if (!string->start || (size_t)(string->end - string->start) != text->size + 2 ||
+        text->size > PARAPET_SHAPE_VECTOR_BYTES_MAX)
+        list->trace.start = NULL;
 
     parapet_cursor cursor = {text->bytes, text->bytes + text->size};
     unsigned axis = 0;

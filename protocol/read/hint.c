@@ -25,10 +25,14 @@ static bool is_http(const parapet_cursor *cursor) {
     return false;
 }
 
+static bool has_soon(const parapet_cursor *cursor, char byte) {
+    size_t size = (size_t)(cursor->end - cursor->at);
+    return memchr(cursor->at, byte, size < 5 ? size : 5) != NULL;
+}
+
 /* A length of under 16 MiB in four bytes has a NUL, or else a brace follows what is left of it. */
 static bool is_prefixed(const parapet_cursor *cursor) {
-    size_t size = cursor->end - cursor->at < 5 ? (size_t)(cursor->end - cursor->at) : 5;
-    return memchr(cursor->at, '\0', size) || memchr(cursor->at, '{', size);
+    return has_soon(cursor, '\0') || has_soon(cursor, '{');
 }
 
 static const char *guess_at_start(const parapet_cursor *cursor) {
@@ -40,11 +44,11 @@ static const char *guess_at_start(const parapet_cursor *cursor) {
                "a proxy that ends it";
     if (starts_with(cursor, "\xFF\xFE", 2) || starts_with(cursor, "\xFE\xFF", 2))
         return LOOKS_WIDE;
-    if (starts_with(cursor, "\"{", 2))
+    if (starts_with(cursor, "\"{", 2) && !has_soon(cursor, '\0'))
         return "this is JSON inside a string, so serialize the message only once";
-    if (starts_with(cursor, "[{", 2))
+    if (starts_with(cursor, "[{", 2) && !has_soon(cursor, '\0'))
         return "send messages one after another, not in a list";
-    if (*cursor->at == ',' || *cursor->at == '}')
+    if ((*cursor->at == ',' || *cursor->at == '}') && !has_soon(cursor, '\0'))
         return "nothing but white space goes between two messages";
     return is_prefixed(cursor) ? LOOKS_PREFIXED
                                : "a message is one JSON object in UTF-8, so " LENGTH_PREFIX;

@@ -67,15 +67,14 @@ static uint32_t match_literals(column values, uint32_t rows) {
     return rows;
 }
 
-static inline bool keep_text(parapet_buffer *text, const char *bytes, size_t size, int64_t *value) {
-    if (!parapet_buffer_reserve(text, PARAPET_LABEL_BYTES_MAX + PARAPET_LABELS_PADDING))
-        return false;
-    char *to = text->data + text->size;
-    *value = (int64_t)(text->size << 8 | size);
-    text->size += size;
-    for (size_t at = 0; at < size; at += sizeof(piece))
-        memcpy(to + at, bytes + at, sizeof(piece));
-    return true;
+/* Appends an id to text of length *used, and returns its value. Space is reserved for the block. */
+static inline int64_t keep_text(char *text, size_t *used, const char *bytes, size_t size) {
+    size_t offset = *used, at = 0;
+    do {
+        memcpy(text + offset + at, bytes + at, sizeof(piece));
+    } while ((at += sizeof(piece)) < size);
+    *used += size;
+    return (int64_t)(offset << 8 | size);
 }
 
 /* Whatever the quick ways doubt is read by the tokenizer's own scanners. */
@@ -83,6 +82,9 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
     const parapet_match *match = values->match;
     const char *end = end_of(values, row);
     parapet_cursor cursor = {start_of(values, row), end + 1};
+    if (values->gap->before_point || (values->gap->kind == PARAPET_GAP_DECIMAL &&
+                                      end - cursor.at > PARAPET_SHAPE_VECTOR_BYTES_MAX))
+        return false; /* these depend on the bytes around them */
     if (cursor.at >= end || parapet_token_scan(match->scratch, &cursor) != PARAPET_SCAN_DONE ||
         cursor.at != end)
         return false;
@@ -98,9 +100,11 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
     int64_t *value = (int64_t *)values->out + row;
     if (!parapet_read_label(match->scratch, &id, &unheard) || id.kind != match->shape->id_kind)
         return false;
-    *value = id.integer;
-    return id.kind == PARAPET_LABEL_INTEGER ||
-           keep_text(&match->rows->table->ids.text, id.text, id.size, value);
+    parapet_buffer *text = &match->rows->table->ids.text;
+    *value = id.kind == PARAPET_LABEL_INTEGER
+                 ? id.integer
+                 : keep_text(text->data, &text->size, id.text, id.size);
+    return true;
 }
 
 /* The rows' text, turned so that a vector holds the same word of several rows. */
@@ -226,7 +230,7 @@ static bool match_short_integers(const column *values, uint32_t rows, int64_t ma
     return !any_lane(doubtful);
 }
 
-static uint32_t match_integers(const column *given, uint32_t rows) {
+__attribute__((noinline)) static uint32_t match_integers(const column *given, uint32_t rows) {
     const column values = *given;
     unsigned field = values.gap->field;
     int64_t max = values.gap->before_point ? PARAPET_EXACT_INTEGER_MAX : INT64_MAX, min = -max;
@@ -263,17 +267,27 @@ static inline bool is_plain_string(const char *start, const char *end) {
     return true;
 }
 
-static uint32_t match_strings(const column *given, uint32_t rows) {
-    const column values = *given;
-    parapet_buffer *text = &values.match->rows->table->ids.text;
+/* Takes plain strings from `row` on, and returns the first row that has something else. */
+static inline uint32_t take_plain_strings(column values, uint32_t row, uint32_t rows) {
+    parapet_buffer *ids = &values.match->rows->table->ids.text;
+    char *text = ids->data;
+    size_t used = ids->size;
     bool is_id = values.gap->field == PARAPET_FIELD_ID;
-    for (uint32_t row = 0; row < rows; row++) {
+    for (; row < rows; row++) {
         const char *start = start_of(&values, row), *end = end_of(&values, row);
         size_t size = (size_t)(end - start - 2);
-        bool done = is_plain_string(start, end) &&
-                    (!is_id || (size <= PARAPET_LABEL_BYTES_MAX &&
-                                keep_text(text, start + 1, size, (int64_t *)values.out + row)));
-        if (!done && !read_with_care(given, row))
+        if (!is_plain_string(start, end) || (is_id && size > PARAPET_LABEL_BYTES_MAX))
+            break;
+        if (is_id)
+            ((int64_t *)values.out)[row] = keep_text(text, &used, start + 1, size);
+    }
+    ids->size = used;
+    return row;
+}
+
+__attribute__((noinline)) static uint32_t match_strings(const column *values, uint32_t rows) {
+    for (uint32_t row = 0; (row = take_plain_strings(*values, row, rows)) < rows; row++) {
+        if (!read_with_care(values, row))
             return row;
     }
     return rows;
@@ -349,11 +363,15 @@ static inline column column_at(const parapet_match *match, const char *text, con
                     .end_offset = -gap->comma_offset};
 }
 
-static void *reserve_values(parapet_rows *rows, unsigned field) {
+static void *reserve_values(const parapet_match *match, unsigned field) {
     if (field != PARAPET_FIELD_ID)
-        return parapet_rows_reserve(rows, field, ROWS);
-    parapet_buffer *ids = &rows->table->ids.values;
-    return parapet_buffer_reserve(ids, ROWS * sizeof(int64_t)) ? ids->data + ids->size : NULL;
+        return parapet_rows_reserve(match->rows, field, ROWS);
+    parapet_labels *ids = &match->rows->table->ids;
+    bool reserved = parapet_buffer_reserve(&ids->values, ROWS * sizeof(int64_t)) &&
+                    (match->shape->id_kind != PARAPET_LABEL_STRING ||
+                     parapet_buffer_reserve(&ids->text, ROWS * PARAPET_LABEL_BYTES_MAX +
+                                                            PARAPET_LABELS_PADDING));
+    return reserved ? ids->values.data + ids->values.size : NULL;
 }
 
 /* `text_size` is that of the ids' text before the block: rows that failed may have added to it. */
@@ -401,8 +419,7 @@ uint32_t PARAPET_MATCHER(const parapet_match *match) {
         parapet_cell discarded[ROWS];
         column values = column_at(match, text, commas, i);
         unsigned field = values.gap->field;
-        values.out =
-            field == PARAPET_FIELD_UNKNOWN ? discarded : reserve_values(match->rows, field);
+        values.out = field == PARAPET_FIELD_UNKNOWN ? discarded : reserve_values(match, field);
         rows = values.out ? match_values(&values, rows) : 0;
     }
     commit(match, rows, text_size);

@@ -1,10 +1,12 @@
 /* Ids become unsigned keys of the same order. Keys that lie close together, as a counter's do, go
- * straight to their slots; others are sorted by their leading bits, bucket within bucket. */
+ * straight to their slots; a few ascending runs are merged; all else is sorted by leading bits,
+ * bucket within bucket. */
 #include "protocol/read/order.h"
 
 #include <string.h>
 
-enum { SLOTS_PER_ROW_MAX = 4, INSERTION_ROWS_MAX = 24, RADIX_BITS_MAX = 11, KEY_TEXT_BYTES = 7 };
+enum { SLOTS_PER_ROW_MAX = 4, RUNS_MAX = 8, INSERTION_ROWS_MAX = 24, RADIX_BITS_MAX = 11 };
+enum { KEY_TEXT_BYTES = 7 };
 
 typedef struct entry {
     uint64_t key;
@@ -138,17 +140,46 @@ static void sort_roughly(entry *entries, size_t count, entry *spare) {
     }
 }
 
+/* Merges the ascending run before `middle` with the one from there to `end`. */
+static void merge(entry *entries, size_t middle, size_t end, entry *spare) {
+    memcpy(spare, entries, middle * sizeof *entries);
+    entry *out = entries;
+    for (size_t left = 0, right = middle; left < middle; left++) {
+        while (right < end && entries[right].key < spare[left].key)
+            *out++ = entries[right++];
+        *out++ = spare[left];
+    }
+}
+
+/* Sorts entries that are a few ascending runs, as "c9" and then "c10" are: one for each length. */
+static bool merge_runs(entry *entries, size_t count, entry *spare) {
+    size_t starts[RUNS_MAX + 1], runs = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (entries[i].key >= entries[i - 1].key)
+            continue;
+        if (runs == RUNS_MAX)
+            return false;
+        starts[runs++] = i;
+    }
+    starts[runs] = count;
+    for (size_t run = 1; run < runs; run++)
+        merge(entries, starts[run], starts[run + 1], spare);
+    return true;
+}
+
 /* Sorts entries whose ids agree before byte `depth`. False if two are equal. */
 static bool sort_entries(const sorter *sort, entry *entries, size_t count, size_t depth) {
-    const parapet_labels *ids = sort->ids;
+    const parapet_labels copy = *sort->ids, *ids = &copy; /* which no store to a key can change */
     for (size_t i = 0; i < count; i++) {
         uint32_t row = entries[i].row;
         entries[i].key = ids->kind == PARAPET_LABEL_STRING
                              ? text_key(ids, row, depth)
                              : (uint64_t)parapet_labels_value(ids, row) ^ UINT64_C(1) << 63;
     }
-    sort_roughly(entries, count, sort->spare);
-    insertion_sort(entries, count);
+    if (!merge_runs(entries, count, sort->spare)) {
+        sort_roughly(entries, count, sort->spare);
+        insertion_sort(entries, count);
+    }
 
     for (size_t start = 0, end = 1; end < count; start = end++) {
         while (end < count && entries[end].key == entries[start].key)

@@ -16,6 +16,10 @@
 #define PARAPET_SHAPE_COMMAS_MAX 64
 #define PARAPET_SHAPE_BYTES_MAX 2048
 
+/* The longest "(1, 2)" that is learned from, and the longest decimal that is then matched: three of
+ * those in one of these are still a string that the tokenizer would have kept whole. */
+#define PARAPET_SHAPE_VECTOR_BYTES_MAX (PARAPET_TEXT_BYTES_KEPT / 4)
+
 /* What a gap most likely holds, and so which quick way to try first. */
 typedef enum parapet_gap_kind {
     PARAPET_GAP_DECIMAL,

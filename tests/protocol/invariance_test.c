@@ -1,0 +1,161 @@
+/* What must not matter: where the bytes are cut, how a list is ordered, and who reads an entity. */
+#include "tests/protocol/expect.h"
+#include "tests/protocol/generate.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Test(invariance, a_cut_at_any_byte_changes_nothing) {
+    for (uint64_t seed = 1; seed <= 24; seed++) {
+        size_t size;
+        char *text = generate_tick(seed, 10, seed, &size);
+        reading how = reading_default();
+        char *whole = transcribe(text, size, how);
+        for (how.first_bytes = 1; how.first_bytes < size && how.first_bytes < 2000;
+             how.first_bytes++) {
+            char *cut = transcribe(text, size, how);
+            if (strcmp(cut, whole) != 0)
+                cr_assert_fail("seed %" PRIu64 ", cut at %zu", seed, how.first_bytes);
+            free(cut);
+        }
+        cr_assert(strncmp(whole, "tick critters=10", 16) == 0, "%s", whole);
+        free(whole);
+        free(text);
+    }
+}
+
+Test(invariance, the_size_of_reads_changes_nothing) {
+    for (uint64_t seed = 100; seed < 140; seed++) {
+        size_t size;
+        char *text = generate_tick(seed, 150, 0, &size);
+        reading how = reading_default();
+        how.read_bytes = 2 + random_below(&(uint64_t){seed}, 3000);
+        free(transcribe_every_way(text, size, how));
+        free(text);
+    }
+}
+
+Test(invariance, shuffling_a_list_changes_nothing) {
+    for (uint64_t seed = 200; seed < 240; seed++) {
+        char *transcripts[2];
+        for (uint64_t shuffle = 0; shuffle < 2; shuffle++) {
+            size_t size;
+            char *text = generate_tick(seed, seed % 5 ? 100 : 3000, shuffle, &size);
+            transcripts[shuffle] = transcribe(text, size, reading_default());
+            free(text);
+        }
+        cr_assert(strncmp(transcripts[0], "tick", 4) == 0, "%s", transcripts[0]);
+        cr_assert(strcmp(transcripts[0], transcripts[1]) == 0, "seed %" PRIu64, seed);
+        free(transcripts[0]);
+        free(transcripts[1]);
+    }
+}
+
+Test(invariance, the_matcher_accepts_only_what_the_tokenizer_does) {
+    static const char replacements[] = "0019.-+eE\",:{}[] \\nt\x01\xC3";
+    uint64_t state = 1;
+    for (uint64_t seed = 300; seed < 360; seed++) {
+        size_t size;
+        char *text = generate_tick(seed, 14, 0, &size);
+        for (int trial = 0; trial < 40; trial++) {
+            char *victim = text + random_below(&state, (uint32_t)size), original = *victim;
+            *victim = replacements[random_below(&state, sizeof replacements - 1)];
+            free(transcribe_every_way(text, size, reading_default()));
+            *victim = original;
+        }
+        free(text);
+    }
+}
+
+/* The odd value stands amid entities that have taught the matcher the usual one. */
+static void try_amid(const char *list, const char *key, const char *usual, const char *odd) {
+    char text[2048], *at = text + sprintf(text, "{\"%s\":[", list);
+    for (int row = 0; row < 12; row++) {
+        at += sprintf(at, "%s{\"x\":0,\"%s\":", row ? "," : "", key);
+        for (const char *from = row == 6 ? odd : usual; *from; from++)
+            *at++ = *from == '#'   ? (char)('1' + row % 9)
+                    : *from == '@' ? (char)('1' + row / 9)
+                                   : *from;
+        at = stpcpy(at, ",\"y\":0}");
+    }
+    at = stpcpy(at, strcmp(list, "towers") == 0 ? "],\"critters\":[]}" : "]}");
+    free(transcribe_every_way(text, (size_t)(at - text), reading_default()));
+}
+
+Test(invariance, an_odd_value_amid_usual_ones_reads_as_it_does_alone) {
+    static const char *const keys[][3] = {
+        {"critters", "z", "1.5"},         {"critters", "radius", "1.2345678901234567"},
+        {"critters", "id", "@#"},         {"critters", "id", "@#.0"},
+        {"critters", "id", "\"@#\""},     {"critters", "id", "1234567890@#"},
+        {"critters", "priority", "#"},    {"critters", "layers", "#.0"},
+        {"critters", "note", "\"a\""},    {"critters", "note", "1"},
+        {"critters", "note", "true"},     {"towers", "lock", "false"},
+        {"towers", "policy", "\"last\""}, {"towers", "range", "12"},
+    };
+    static const char *const odd[] = {
+        "",
+        "-",
+        "-0",
+        "-0.0",
+        "00",
+        "01",
+        "-01",
+        "01.5",
+        "1.",
+        ".5",
+        "-.5",
+        "1..2",
+        "1.2.3",
+        "1-2",
+        "--1",
+        "+1",
+        "1234567.",
+        "1234567.5",
+        "12345678",
+        "-1234567",
+        "16777217",
+        "16777218",
+        "1e2",
+        "1e",
+        "1e2.0",
+        "1.5.0",
+        "128",
+        "-129",
+        "4294967296.0",
+        "9007199254740993.0",
+        "9223372036854775807",
+        "9223372036854775808",
+        "-9223372036854775808",
+        "18446744073709551617",
+        "0.1234567x",
+        "0.12345678901234567x",
+        "0.1234567890123456789012x4",
+        "0.123456789012345678901234",
+        "null",
+        "null.0",
+        "true",
+        "truex",
+        "fals",
+        "inf",
+        "NaN",
+        "\"",
+        "\"\"",
+        "\"a\"b\"",
+        "\"a\\\"",
+        "\"\\u0041\"",
+        "\"\xC3\xA9\"",
+        "\"\xC3\"",
+        "\"\t\"",
+        "\"First\"",
+        "\"a,b\"",
+        "[]",
+        " 1",
+        "1 ",
+    };
+    for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
+        for (size_t i = 0; i < sizeof odd / sizeof *odd; i++)
+            try_amid(keys[key][0], keys[key][1], keys[key][2], odd[i]);
+    }
+}
