@@ -1,5 +1,6 @@
 # Each folder adds entries to `suites`: a name, and the arguments of its Criterion executable.
 suites = {}
+subdir('fuzz')
 subdir('gpu')
 subdir('protocol')
 subdir('server')
