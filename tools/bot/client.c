@@ -4,6 +4,7 @@
 
 #include "tools/common/endpoint.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -78,6 +79,7 @@ static void write_pieces(client *self, uv_buf_t *pieces, unsigned count) {
 
 static void send_frames(client *self, uint64_t count, uint64_t now_ns) {
     troupe *shared = &self->owner->shared;
+    assert(count > 0 && count <= PIPELINE_MAX);
     uv_buf_t pieces[PIPELINE_MAX];
     problem trouble;
     trouble.text[0] = '\0';
