@@ -2,6 +2,7 @@
 session_deps = [engine_dep, protocol_dep]
 session_lib = static_library('session',
   'admission.c', 'counters.c', 'job.c', 'locks.c', 'replies.c', 'rooms.c', 'session.c', 'terms.c',
+  'token.c',
   dependencies: session_deps)
 session_dep = declare_dependency(link_with: session_lib, dependencies: session_deps)
 
@@ -14,7 +15,7 @@ server_deps = [session_dep, recorder_dep, popt_dep, threads_dep, uv_dep]
 server_lib = static_library('server',
   'address.c', 'config.c', 'connection.c', 'crew.c', 'deadlines.c', 'dispatch.c', 'errands.c',
   'ledger.c', 'listener.c', 'log.c', 'loop.c', 'mailbox.c', 'options.c', 'queue.c', 'server.c',
-  'tcp.c', 'token.c', 'worker.c',
+  'tcp.c', 'worker.c',
   dependencies: server_deps)
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_deps)
 

@@ -163,6 +163,13 @@ static void print_help(poptContext context) {
          "  parapet-server --bind 0.0.0.0 --token-file token.txt --max-memory 4G");
 }
 
+static bool load_token(const char *file, const char *variable, char *token) {
+    const char *problem = parapet_token_load(file, variable, token);
+    if (problem)
+        parapet_log("cannot take a token from %s: %s", file ? file : variable, problem);
+    return !problem;
+}
+
 static parapet_options_outcome read_arguments(parapet_options *options, poptContext context) {
     int which;
     while ((which = poptGetNextOpt(context)) > 0) {
@@ -180,7 +187,7 @@ static parapet_options_outcome read_arguments(parapet_options *options, poptCont
         parapet_log("%s: %s; see --help", poptBadOption(context, 0), poptStrerror(which));
     else if (poptPeekArg(context))
         parapet_log("%s: unexpected argument; see --help", poptPeekArg(context));
-    else if (parapet_token_load(options->token_file, "PARAPET_TOKEN", options->token))
+    else if (load_token(options->token_file, "PARAPET_TOKEN", options->token))
         return PARAPET_OPTIONS_SERVE;
     return PARAPET_OPTIONS_BAD;
 }

@@ -31,8 +31,8 @@ Test(program, bad_usage_names_the_option_and_what_it_takes) {
     assert_exits("--reply-timeout nan", 2, "expected seconds");
     assert_exits("--token sesame", 2, "unknown option");
     assert_exits("7420", 2, "unexpected argument");
-    assert_exits("--token-file /dev/null", 2, "a token is one line");
-    assert_exits("--token-file /dev/null/token", 2, "cannot read the token file");
+    assert_exits("--token-file /dev/null", 2, "holds no token");
+    assert_exits("--token-file /dev/null/token", 2, "cannot take a token from /dev/null/token");
 }
 
 Test(program, says_why_it_cannot_start) {
