@@ -1,10 +1,10 @@
 #include "tools/common/endpoint.h"
 
-#include "protocol/message.h"
+#include "server/token.h"
 #include "tools/common/program.h"
 
 #include <cJSON.h>
-#include <ctype.h>
+
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -30,37 +30,17 @@ static bool resolve(endpoint *server, problem *trouble) {
     return !error || FAIL(trouble, "--connect %s: %s", server->address, gai_strerror(error));
 }
 
-static void read_token_file(const char *path, char *text, size_t size, problem *trouble) {
-    FILE *file = fopen(path, "rb");
-    text[file ? fread(text, 1, size - 1, file) : 0] = '\0';
-    if (!file || ferror(file))
-        problem_note(trouble, "--token-file %s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-}
-
-/* Drops the byte-order mark and white space that editors add, as the server does. */
-static const char *trim(char *text) {
-    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
-        text[--length] = '\0';
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return text + strspn(text, " \t\r\n");
-}
-
 static bool compose_hello(endpoint *server, const char *token_file, problem *trouble) {
-    char text[2 * PARAPET_TOKEN_BYTES_MAX];
-    const char *variable = getenv("PARAPET_TOKEN");
-    if (token_file)
-        read_token_file(token_file, text, sizeof text, trouble);
-    else
-        snprintf(text, sizeof text, "%s", variable ? variable : "");
-    const char *token = trim(text);
+    char token[PARAPET_TOKEN_BYTES_MAX + 1];
+    const char *complaint = parapet_token_load(token_file, "PARAPET_TOKEN", token);
+    if (complaint)
+        return FAIL(trouble, "%s: %s", token_file ? token_file : "PARAPET_TOKEN", complaint);
     cJSON *hello = cJSON_CreateObject();
     if (cJSON_AddStringToObject(hello, "type", "hello") &&
         (!*token || cJSON_AddStringToObject(hello, "token", token)))
         server->hello = cJSON_PrintUnformatted(hello);
     cJSON_Delete(hello);
-    return server->hello ? !problem_found(trouble) : FAIL_MEMORY(trouble);
+    return server->hello || FAIL_MEMORY(trouble);
 }
 
 bool endpoint_init(endpoint *server, const char *address, const char *token_file, double timeout_s,
