@@ -7,7 +7,7 @@
  *     <97 bytes: the message as received>       may span lines, or end in packed columns
  *     <its reply, one line>
  *     ...
- *     {"end":"connection closed","exchanges":1,"complete":true}
+ *     {"end":"the connection closed","exchanges":1,"complete":true}
  *
  * Each of these ends with a newline. */
 #ifndef PARAPET_PROTOCOL_RECORDING_H
