@@ -69,18 +69,23 @@ static inline uint64_t comma_bits(const char *at) {
     return bits;
 }
 
-/* Appends base plus the place of each set bit, and may write 16 entries past the last. Writing a
+#if VECTOR_BYTES == 64
+static inline int32_t *store_places(int32_t *places, __m512i found, int32_t base) {
+    lanes_narrow wide = (lanes_narrow)_mm256_cvtepu8_epi32(_mm512_castsi512_si128(found));
+    _mm256_storeu_si256((__m256i *)places, (__m256i)(wide + (uint32_t)base));
+    return places + 8;
+}
+#endif
+
+/* Appends base plus the place of each set bit, and may write 8 entries past the last. Writing a
  * fixed number, whatever the count, leaves no branch to mispredict. */
 static inline int32_t *append_places(int32_t *places, uint64_t bits, int32_t base) {
     int32_t *end = places + __builtin_popcountll(bits);
 #if VECTOR_BYTES == 64
     const lanes ramp = (lanes){0, 8, 16, 24, 32, 40, 48, 56} * EACH_BYTE(1) + 0x0706050403020100;
     __m512i found = _mm512_maskz_compress_epi8(bits, (__m512i)ramp);
-    do {
-        lanes_u32 wide = (lanes_u32)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(found));
-        _mm512_storeu_si512(places, (__m512i)(wide + (uint32_t)base));
-        found = _mm512_alignr_epi32(found, found, 4);
-    } while ((places += 16) < end);
+    for (; __builtin_expect(store_places(places, found, base) < end, 0); places += 8)
+        found = _mm512_alignr_epi64(found, found, 1);
 #else
     do {
         for (int i = 0; i < 8; i++, bits &= bits - 1)
