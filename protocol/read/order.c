@@ -125,7 +125,7 @@ static void sort_roughly(entry *entries, size_t count, entry *spare) {
         min = entries[i].key < min ? entries[i].key : min;
         max = entries[i].key > max ? entries[i].key : max;
     }
-    int bits = bit_width(count) < RADIX_BITS_MAX ? bit_width(count) + 1 : RADIX_BITS_MAX;
+    int bits = bit_width(count) < RADIX_BITS_MAX ? bit_width(count) : RADIX_BITS_MAX;
     int shift = bit_width(max - min) > bits ? bit_width(max - min) - bits : 0;
     if (min == max ||
         distribute(entries, count, spare, min, shift, ((max - min) >> shift) + 1) <=
