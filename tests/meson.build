@@ -2,8 +2,8 @@
 suites = {}
 subdir('fuzz')
 subdir('gpu')
-subdir('protocol')
 subdir('server')
+subdir('protocol')
 subdir('tools')
 
 test_environment = environment({

@@ -5,3 +5,7 @@ suites += {'protocol': {
   'dependencies': [protocol_dep, criterion_dep],
   'link_args': ['-Wl,--wrap=realloc'],
 }}
+suites += {'protocol-manual': {
+  'sources': files('manual_test.c'),
+  'dependencies': server_test_support,
+}}
