@@ -32,6 +32,7 @@ typedef struct parapet_connection {
     recorder_tape *tape;
     parapet_lane lanes[PARAPET_ROUTE_COUNT];
     unsigned routes_to_wake; /* a bit for each */
+    uint64_t next_trial_ms;  /* until then, its middling ticks are not tried on the loop */
 
     parapet_buffer unread; /* received, but the session has not taken it, from unread_start on */
     size_t unread_start;

@@ -6,8 +6,10 @@
 enum {
     INLINE_COST_MAX = 1 << 20,
     CPU_BATCH_COST_MAX = 1 << 23,
+    TRIAL_COST_MAX = 1 << 28,
     GPU_BATCH_COST_MAX = 1 << 28,
-    INLINE_NS_MAX = 250000,
+    /* Up to here a hand-off costs a tenth of the work or more, since the columns change cores. */
+    INLINE_NS_MAX = 1000000,
     GPU_GAINS_ABOVE_NS = 50000, /* a hand-off there and back, the copies and a launch */
     /* Costly ticks overlap on threads of their own, beyond the cores, so that a few which take
      * seconds do not shut out those which take milliseconds. */
@@ -59,5 +61,7 @@ parapet_route parapet_dispatch_route(const parapet_dispatch *dispatch, const par
         return cost <= GPU_BATCH_COST_MAX ? PARAPET_ROUTE_GPU_BATCH : PARAPET_ROUTE_GPU_SLICES;
     if (cost <= INLINE_COST_MAX && usual_ns <= INLINE_NS_MAX)
         return PARAPET_ROUTE_INLINE;
+    if (cost <= TRIAL_COST_MAX && usual_ns <= INLINE_NS_MAX)
+        return PARAPET_ROUTE_INLINE_IF_QUICK;
     return cost <= CPU_BATCH_COST_MAX ? PARAPET_ROUTE_CPU_BATCH : PARAPET_ROUTE_CPU_SLICES;
 }

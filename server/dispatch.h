@@ -11,6 +11,7 @@ typedef enum parapet_route {
     PARAPET_ROUTE_GPU_SLICES,
     PARAPET_ROUTE_COUNT,
     PARAPET_ROUTE_INLINE = PARAPET_ROUTE_COUNT,
+    PARAPET_ROUTE_INLINE_IF_QUICK, /* in slices, and to CPU_SLICES if it proves slow */
 } parapet_route;
 
 typedef struct parapet_dispatch {

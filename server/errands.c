@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { INLINE_WRITE_HITS_MAX = 1 << 14 };
+enum { INLINE_WRITE_HITS_MAX = 1 << 14, TRIAL_NS = 3000000, TRIAL_PAUSE_MS = 2000 };
 
 typedef struct chore {
     uv_work_t request;
@@ -37,11 +37,38 @@ static bool send_chore(parapet_connection *connection, parapet_job *job) {
     return true;
 }
 
+/* False if the time ran out, and what was done is lost. The connection then gets no other trial for
+ * a while, so that ticks which are slow for their size seldom hold the loop. */
+static bool target_if_quick(parapet_connection *connection, parapet_job *job) {
+    parapet_host *host = &connection->loop->host;
+    uint64_t now_ms = uv_now(&connection->loop->uv), end_ns = host->clock_ns + TRIAL_NS;
+    if (now_ms < connection->next_trial_ms)
+        return false;
+    uint32_t towers_left = job->room.towers.count;
+    parapet_status status = parapet_prepare(host->engine, &job->room);
+    while (status == PARAPET_OK && towers_left > 0 && host->clock_ns < end_ns) {
+        status = parapet_target_slice(host->engine, &towers_left);
+        parapet_count_lap(&host->counters, PARAPET_COUNT_TARGET_NS, &host->clock_ns);
+    }
+    if (status != PARAPET_OK || towers_left > 0) {
+        connection->next_trial_ms = now_ms + TRIAL_PAUSE_MS;
+        return false;
+    }
+    parapet_count_batch(&host->counters, 1, false);
+    job->step = PARAPET_STEP_WRITE;
+    return true;
+}
+
 static bool send_to_crew(parapet_connection *connection, parapet_job *job) {
     const parapet_dispatch *dispatch = &connection->loop->commons->dispatch;
     parapet_route route = parapet_dispatch_route(dispatch, job);
     if (route == PARAPET_ROUTE_INLINE)
         return false;
+    if (route == PARAPET_ROUTE_INLINE_IF_QUICK) {
+        if (target_if_quick(connection, job))
+            return false;
+        route = PARAPET_ROUTE_CPU_SLICES;
+    }
     parapet_crew_add(dispatch->crews[route], &connection->lanes[route], job);
     connection->routes_to_wake |= 1U << route;
     return true;

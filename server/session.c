@@ -68,7 +68,8 @@ static void start_job(parapet_session *session, parapet_job *job) {
     if (message->type == PARAPET_MESSAGE_TICK) {
         if (send_away(session, job, PARAPET_STEP_TARGET))
             return;
-        target_here(session->host, job);
+        if (job->step == PARAPET_STEP_TARGET)
+            target_here(session->host, job);
     }
     job->step = PARAPET_STEP_WRITE;
 }

@@ -33,7 +33,8 @@ void parapet_host_release(parapet_host *host);
 /* Each is optional, and is given the session's `context`. */
 typedef struct parapet_session_hooks {
     /* Offers the job's current step to another thread. True takes it, until it is handed to
-     * parapet_session_take_back; false has the session do the step at once. */
+     * parapet_session_take_back; false has the session do the step at once, unless the hook has
+     * done the targeting itself and moved job->step on. */
     bool (*send_away)(void *context, parapet_job *job);
 
     /* Shows each accepted tick and `leave` with its reply, newline included. All is borrowed for
