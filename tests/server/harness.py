@@ -30,6 +30,13 @@ def encode(message: dict[str, Any]) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"
 
 
+def stacked_tick(towers: int, critters: int, **settings: object) -> bytes:
+    """A packed tick with all critters on one spot, which no index can prune."""
+    packed = {"count": critters, "columns": ["x", "y"]}
+    header = {"towers": [{"x": 3, "y": 4, **settings}] * towers, "packed": packed}
+    return encode(header) + bytes(8 * critters)
+
+
 class Program:
     """A child process with its output in a file. It is killed at the end of a `with`."""
 
