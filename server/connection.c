@@ -146,6 +146,8 @@ static void conclude_turn(parapet_connection *connection) {
         pass_on_endings(connection);
     parapet_errands_wake(connection);
     time_message(connection);
+    if (connection->unread.size > 0 || connection->session.out.size > PARAPET_UNSENT_BYTES_MAX)
+        connection->crowded_ms = now_ms(connection);
     if (connection->account.is_evicted)
         evict(connection);
     else

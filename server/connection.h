@@ -44,6 +44,7 @@ typedef struct parapet_connection {
     size_t owed_bytes; /* had arrived when the server began to stop, and are still to be read */
 
     uint64_t opened_ms, heard_ms, finished_ms, message_since_ms, reply_since_ms;
+    uint64_t crowded_ms;    /* when it last needed buffers of its own */
     uint64_t timed_message; /* the number, from 1, of the one that message_since_ms times */
 
     bool is_scheduled, is_watched;

@@ -5,9 +5,6 @@
 #include "server/queue.h"
 #include "server/worker.h"
 
-/* Memory that a large tick took is kept warm this long after its last use. */
-#define PARAPET_WARM_MS 2000
-
 typedef struct parapet_crew_config {
     parapet_engine_config engine;
     unsigned threads;

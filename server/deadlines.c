@@ -80,7 +80,7 @@ static bool cool_down(parapet_connection *connection, uint64_t now_ms) {
     parapet_session *session = &connection->session;
     size_t before = parapet_session_bytes(session) + connection->unread.capacity;
     parapet_shelf_trim(&session->shelf, parapet_cold_before_ns(now_ms));
-    if (has_passed(now_ms, connection->heard_ms, PARAPET_WARM_MS)) {
+    if (has_passed(now_ms, connection->crowded_ms, PARAPET_WARM_MS)) {
         if (connection->unread.size == 0)
             parapet_buffer_release(&connection->unread);
         if (session->out.size == 0)

@@ -1,14 +1,14 @@
 /* A route is chosen by the usual cost, so that a hand-off is worth its while, and bounded by the
- * worst cost, so that no layout of critters can hold a loop or a batch for long. */
+ * worst cost, so that no layout of critters can hold a loop or a batch for long. Only the GPU
+ * takes batches: a core gains nothing by them. */
 #include "server/dispatch.h"
 
 /* Costs are parapet_job_cost's. A core needs a few nanoseconds for each at the very worst. */
 enum {
     INLINE_COST_MAX = 1 << 20,
-    CPU_BATCH_COST_MAX = 1 << 23,
     TRIAL_COST_MAX = 1 << 28,
     GPU_BATCH_COST_MAX = 1 << 28,
-    /* Up to here a hand-off costs a tenth of the work or more, since the columns change cores. */
+    /* Up to here a hand-off costs a fair part of the work, since the columns change cores. */
     INLINE_NS_MAX = 1000000,
     GPU_GAINS_ABOVE_NS = 50000, /* a hand-off there and back, the copies and a launch */
     /* Costly ticks overlap on threads of their own, beyond the cores, so that a few which take
@@ -34,7 +34,6 @@ parapet_status parapet_dispatch_start(parapet_dispatch *dispatch,
     cpu.kind = PARAPET_ENGINE_CPU;
     parapet_gpu_watch *watch = &dispatch->watch;
     const parapet_crew_config crews[PARAPET_ROUTE_COUNT] = {
-        [PARAPET_ROUTE_CPU_BATCH] = {cpu, threads, CPU_BATCH_COST_MAX, watch},
         [PARAPET_ROUTE_CPU_SLICES] = {cpu, threads + SPARE_SLICING_THREADS, 0, watch},
         [PARAPET_ROUTE_GPU_BATCH] = {*config, 1, GPU_BATCH_COST_MAX, watch},
         [PARAPET_ROUTE_GPU_SLICES] = {*config, SPARE_SLICING_THREADS, 0, watch},
@@ -59,9 +58,7 @@ parapet_route parapet_dispatch_route(const parapet_dispatch *dispatch, const par
     bool has_gpu = dispatch->info.has_cuda && !atomic_load(&dispatch->watch.is_lost);
     if (has_gpu && (dispatch->kind == PARAPET_ENGINE_CUDA || usual_ns > GPU_GAINS_ABOVE_NS))
         return cost <= GPU_BATCH_COST_MAX ? PARAPET_ROUTE_GPU_BATCH : PARAPET_ROUTE_GPU_SLICES;
-    if (cost <= INLINE_COST_MAX && usual_ns <= INLINE_NS_MAX)
-        return PARAPET_ROUTE_INLINE;
-    if (cost <= TRIAL_COST_MAX && usual_ns <= INLINE_NS_MAX)
-        return PARAPET_ROUTE_INLINE_IF_QUICK;
-    return cost <= CPU_BATCH_COST_MAX ? PARAPET_ROUTE_CPU_BATCH : PARAPET_ROUTE_CPU_SLICES;
+    if (cost > TRIAL_COST_MAX || usual_ns > INLINE_NS_MAX)
+        return PARAPET_ROUTE_CPU_SLICES;
+    return cost <= INLINE_COST_MAX ? PARAPET_ROUTE_INLINE : PARAPET_ROUTE_INLINE_IF_QUICK;
 }

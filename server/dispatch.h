@@ -5,7 +5,6 @@
 #include "server/crew.h"
 
 typedef enum parapet_route {
-    PARAPET_ROUTE_CPU_BATCH,
     PARAPET_ROUTE_CPU_SLICES,
     PARAPET_ROUTE_GPU_BATCH,
     PARAPET_ROUTE_GPU_SLICES,

@@ -7,6 +7,8 @@
 /* Copying and indexing a critter, or writing a hit, takes about as long as this many pairs. */
 enum { PAIRS_PER_ROW = 64 };
 
+enum { BYTES_PER_HIT = 64, SLACK_FACTOR_MAX = 16 };
+
 parapet_job *parapet_job_create(void) {
     parapet_job *job = calloc(1, sizeof *job);
     if (!job)
@@ -31,6 +33,13 @@ size_t parapet_job_weigh(parapet_job *job) {
     job->bytes = sizeof *job + parapet_message_bytes(job->message) + job->request.capacity +
                  job->hits.capacity + job->reply.capacity;
     return job->bytes;
+}
+
+bool parapet_job_earns_its_keep(parapet_job *job, uint64_t now_ns) {
+    size_t hit_count = (size_t)job->room.towers.count * job->room.hits_per_tower;
+    if (job->received_bytes + hit_count * BYTES_PER_HIT >= job->bytes / SLACK_FACTOR_MAX)
+        job->needed_ns = now_ns;
+    return now_ns - job->needed_ns < PARAPET_WARM_MS * 1000000ULL;
 }
 
 uint64_t parapet_job_cost(const parapet_job *job) {

@@ -10,6 +10,9 @@
 
 #include <stdatomic.h>
 
+/* Memory that a large tick took is kept warm this long after it was last needed. */
+#define PARAPET_WARM_MS 2000
+
 typedef enum parapet_step {
     PARAPET_STEP_SORT,   /* only for a long list that came out of id order */
     PARAPET_STEP_TARGET, /* fill in room.hits, and set `failed` if that cannot be done */
@@ -32,7 +35,9 @@ typedef struct parapet_job {
     parapet_buffer hits;
     parapet_buffer reply; /* used only if the reply is written away */
 
-    size_t bytes;                    /* as last weighed */
+    size_t bytes; /* as last weighed */
+    size_t received_bytes;
+    uint64_t needed_ns;              /* when a message last used a fair part of those bytes */
     uint64_t since_ns;               /* when it was queued or shelved */
     struct parapet_job *prev, *next; /* in its session, or on a shelf */
 
@@ -46,6 +51,10 @@ void parapet_job_destroy(parapet_job *job);
 
 /* Brings job->bytes up to date, and returns it. */
 size_t parapet_job_weigh(parapet_job *job);
+
+/* Call when its message is done with. False if for PARAPET_WARM_MS it has carried only messages
+ * that are far smaller than its memory. */
+bool parapet_job_earns_its_keep(parapet_job *job, uint64_t now_ns);
 
 /* The most work that targeting can take, in pairs of a tower and a critter. */
 uint64_t parapet_job_cost(const parapet_job *job);

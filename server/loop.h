@@ -7,8 +7,8 @@
 #include "server/recorder.h"
 #include "server/session.h"
 
-/* Large enough for a burst of ticks in one read, and small enough to stay in a core's cache. */
-#define PARAPET_READ_BYTES (256U << 10)
+/* Large enough for a burst of ticks in one read, which then gets one write. */
+#define PARAPET_READ_BYTES (1U << 20)
 
 struct parapet_connection;
 

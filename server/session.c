@@ -22,7 +22,8 @@ static parapet_job *take_job(parapet_session *session) {
         job = parapet_shelf_take(&session->host->shelf);
     if (!job)
         return parapet_job_create();
-    job->request.size = 0;
+    job->request.size = job->received_bytes = 0;
+    job->room.towers.count = 0;
     job->state = NULL;
     job->failed = false;
     atomic_store_explicit(&job->abandoned, false, memory_order_relaxed);
@@ -34,7 +35,8 @@ static void shelve_job(parapet_session *session, parapet_job *job) {
     bool is_small = job->bytes <= SMALL_JOB_BYTES_MAX;
     if (is_small && host->shelf.bytes < HOST_SHELF_BYTES_MAX)
         parapet_shelf_put(&host->shelf, job, host->clock_ns);
-    else if (!is_small && session->phase == PARAPET_SESSION_OPEN)
+    else if (!is_small && session->phase == PARAPET_SESSION_OPEN &&
+             parapet_job_earns_its_keep(job, host->clock_ns))
         parapet_shelf_put(&session->shelf, job, host->clock_ns);
     else
         parapet_job_destroy(job);
@@ -203,6 +205,7 @@ static size_t read_message(parapet_session *session, const char *bytes, size_t s
     }
     parapet_read_result read = parapet_read(&session->reader, job->message, bytes, size);
     parapet_count_lap(&session->host->counters, PARAPET_COUNT_READ_NS, &session->host->clock_ns);
+    job->received_bytes += read.consumed - read.skipped;
     if (read.status == PARAPET_READ_IDLE) {
         session->reading = NULL;
         parapet_job_weigh(job);

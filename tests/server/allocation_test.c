@@ -138,19 +138,33 @@ Test(allocation, a_match_in_its_stride_needs_none) {
     parapet_buffer_release(&tick);
 }
 
-Test(allocation, a_large_tick_is_kept_warm_and_then_given_back) {
+static void assert_memory_is_given_back(bool plays_on) {
     sabotage_spare_this_thread(true);
     inside running;
     inside_start(&running, inside_config(PARAPET_ENGINE_CPU));
     client player = client_connect(running.port);
-    parapet_buffer tick = stacked_tick(2, 1 << 20, "nearest");
-    client_send(&player, tick.data, tick.size);
-    assert_has(client_read(&player), "assignments");
-    cr_assert_gt(inside_count(&running, PARAPET_COUNT_MEMORY_BYTES), tick.size / 2);
-    for (unsigned rounds = 0; inside_count(&running, PARAPET_COUNT_MEMORY_BYTES) > 8192;)
+    parapet_buffer ticks[] = {stacked_tick(2, 1 << 20, "nearest"),
+                              stacked_tick(100000, 1, "nearest")};
+    for (size_t i = 0; i < 2; i++) {
+        client_send(&player, ticks[i].data, ticks[i].size);
+        assert_has(client_read(&player), "assignments");
+        parapet_buffer_release(&ticks[i]);
+    }
+    cr_assert_gt(inside_count(&running, PARAPET_COUNT_MEMORY_BYTES), 1 << 20);
+    assert_has(client_ask(&player, "{\"type\":\"leave\"}"), "left");
+    for (unsigned rounds = 0; inside_count(&running, PARAPET_COUNT_MEMORY_BYTES) > 8192;) {
+        if (plays_on)
+            assert_has(client_ask(&player, PLAIN_TICK), PLAIN_ANSWER);
         keep_waiting(&rounds);
-    assert_has(client_ask(&player, "{" PLAIN_CRITTERS "}"), "assignments");
-    parapet_buffer_release(&tick);
+    }
     client_close(&player);
     inside_stop(&running);
+}
+
+Test(allocation, memory_of_large_ticks_is_given_back_when_the_client_goes_quiet) {
+    assert_memory_is_given_back(false);
+}
+
+Test(allocation, memory_of_large_ticks_is_given_back_when_only_small_ones_follow) {
+    assert_memory_is_given_back(true);
 }

@@ -3,9 +3,9 @@
 
 #include <sys/socket.h>
 
-/* Small enough for a loop, large enough for a batch, and large enough for slices. */
+/* For a loop, for a trial on a loop, and for a worker. */
 static const match_shape shapes[] = {
-    {1, 1, 200, 8, 30}, {2, 2, 8, 400, 3000}, {3, 3, 4, 900, 10000}};
+    {1, 1, 200, 8, 30}, {2, 2, 8, 400, 3000}, {3, 3, 4, 3000, 10000}};
 
 static void assert_all_hear_shape(uint16_t port, size_t clients, match_shape shape) {
     parapet_buffer match = varied_match(shape), wanted = replies_to(&match);
@@ -91,7 +91,7 @@ Test(batching, auto_gives_the_gpu_only_what_gains_by_it) {
 }
 
 static client start_endless_tick(const inside *running) {
-    sabotage()->are_slices_endless = true;
+    sabotage()->endless_critters = 65536;
     client player = send_stack(running, 128, 65536);
     for (unsigned rounds = 0; sabotage()->slices == 0;)
         keep_waiting(&rounds);
@@ -106,7 +106,7 @@ Test(fairness, others_play_on_beside_a_tick_that_never_ends) {
     client hog = start_endless_tick(&running);
     assert_all_hear_shape(running.port, 2, shapes[0]);
     assert_all_hear_shape(running.port, 2, shapes[1]);
-    sabotage()->are_slices_endless = false;
+    sabotage()->endless_critters = 0;
     assert_has(client_read(&hog), "\"distance\":5");
     client_close(&hog);
     inside_stop(&running);
@@ -129,7 +129,7 @@ Test(fairness, a_client_that_has_only_stopped_sending_gets_its_slow_reply_whole)
     shutdown(patient.socket, SHUT_WR);
     char probe;
     cr_assert_eq(recv(patient.socket, &probe, 1, MSG_PEEK), 1);
-    sabotage()->are_slices_endless = false;
+    sabotage()->endless_critters = 0;
     const char *start = "{\"type\":\"targets\"";
     cr_assert_arr_eq(client_read(&patient), start, strlen(start));
     cr_assert_null(client_read(&patient));

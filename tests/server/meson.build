@@ -7,7 +7,8 @@ server_test_support = declare_dependency(
 
 sabotage_link_args = []
 foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'parapet_engine_create',
-    'parapet_engine_destroy', 'parapet_engine_describe', 'parapet_target', 'parapet_target_slice']
+    'parapet_engine_destroy', 'parapet_engine_describe', 'parapet_target', 'parapet_prepare',
+    'parapet_target_slice']
   sabotage_link_args += '-Wl,--wrap=' + name
 endforeach
 

@@ -161,14 +161,24 @@ Test(connections, ten_thousand_are_held_at_under_16_kib_each) {
         close(sockets[i]);
 }
 
-Test(haproxy, clients_of_a_killed_server_play_on_and_the_others_notice_nothing) {
+static void assert_script_passes(const char *needs, const char *name, const char *options) {
+    enum { SKIPPED = 77 };
     process script;
-    process_start(&script,
-                  "PATH=$PATH:/usr/sbin; for needed in haproxy openssl python3; do "
-                  "command -v $needed >/dev/null || exit 77; done; exec python3 -B "
-                  "\"$PARAPET_SOURCE_DIR/tests/server/failover.py\" \"$PARAPET_BUILD_DIR\"");
+    process_start(
+        &script,
+        "PATH=$PATH:/usr/sbin; for each in %s; do command -v $each || exit %d; done; "
+        "exec python3 -B \"$PARAPET_SOURCE_DIR/tests/server/%s\" \"$PARAPET_BUILD_DIR\" %s",
+        needs, SKIPPED, name, options);
     int status = process_finish(&script, 0);
-    if (status == 77)
-        cr_skip_test("needs haproxy, openssl and python3");
+    if (status == SKIPPED)
+        cr_skip_test("needs %s", needs);
     cr_assert_eq(status, 0, "%s", script.text);
+}
+
+Test(haproxy, clients_of_a_killed_server_play_on_and_the_others_notice_nothing) {
+    assert_script_passes("haproxy openssl python3", "failover.py", "");
+}
+
+Test(soak, bots_get_right_answers_beside_clients_that_misbehave) {
+    assert_script_passes("python3", "soak.py", "--seconds 2");
 }

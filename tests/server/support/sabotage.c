@@ -24,6 +24,7 @@ static sabotage_plan plan;
 static pretender pretenders[GPU_ENGINES_MAX];
 static atomic_int pretender_count;
 static _Thread_local bool is_thread_spared;
+static _Thread_local uint32_t prepared_critters;
 
 sabotage_plan *sabotage(void) {
     return &plan;
@@ -109,9 +110,14 @@ WRAP(parapet_status, parapet_target, parapet_engine *engine, const parapet_room 
     return gpu_call_fails(engine) ? PARAPET_GPU_FAULT : real_parapet_target(engine, rooms, count);
 }
 
+WRAP(parapet_status, parapet_prepare, parapet_engine *engine, const parapet_room *room) {
+    prepared_critters = room->critters.count;
+    return real_parapet_prepare(engine, room);
+}
+
 WRAP(parapet_status, parapet_target_slice, parapet_engine *engine, uint32_t *towers_left) {
     plan.slices++;
-    if (plan.are_slices_endless) {
+    if (plan.endless_critters == prepared_critters) {
         usleep(1000);
         *towers_left = 1;
         return PARAPET_OK;

@@ -13,8 +13,8 @@ typedef struct sabotage_plan {
 
     /* With has_gpu, an engine that is not for the CPU claims to run on CUDA. */
     atomic_bool has_gpu;
-    atomic_bool is_gpu_held;        /* its calls wait until this is false */
-    atomic_bool are_slices_endless; /* a prepared room makes no headway until this is false */
+    atomic_bool is_gpu_held;      /* its calls wait until this is false */
+    atomic_uint endless_critters; /* a prepared room of this many makes no headway */
     atomic_long gpu_calls, slices;
 } sabotage_plan;
 
