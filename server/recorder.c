@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,8 +15,10 @@
 #include <utlist.h>
 #include <uv.h>
 
-/* With this much queued, the thread does not wait for its next round. */
-enum { WAKE_BYTES = 4 << 20 };
+enum {
+    WAKE_BYTES = 4 << 20, /* with this much queued, the thread does not wait for its next round */
+    BEHIND_BYTES = 4 * WAKE_BYTES,
+};
 
 typedef struct entry {
     struct entry *prev, *next;
@@ -107,7 +110,7 @@ static void finish(recorder *writer, recorder_tape *tape, const char *loss, cons
 }
 
 /* Called with the lock, which it lets go of while it works. */
-static void serve_first_tape(recorder *writer) {
+static void serve_first_tape(recorder *writer, bool gives_way) {
     recorder_tape *tape = writer->listed;
     DL_DELETE(writer->listed, tape);
     orders taken = tape->left;
@@ -119,6 +122,8 @@ static void serve_first_tape(recorder *writer) {
     const char *failure = write_queue(writer, tape, taken.queue, &bytes);
     if (!tape->finished && (failure || taken.loss || taken.ending))
         finish(writer, tape, failure ? failure : taken.loss, taken.ending);
+    if (gives_way)
+        sched_yield();
 
     uv_mutex_lock(&writer->lock);
     writer->queued_bytes -= bytes;
@@ -127,6 +132,19 @@ static void serve_first_tape(recorder *writer) {
         tape->left.loss = "ended";
     if (taken.ending)
         free(tape);
+}
+
+/* Serves each tape that is listed now. Between tapes it gives way, or a loop that shares its core
+ * would wait out a whole time slice; but not once it is behind, since a busy core would starve it.
+ */
+static void serve_round(recorder *writer) {
+    uint64_t patience_end_ns = uv_hrtime() + writer->config.flush_ms * 1000000 / 2;
+    const recorder_tape *last = writer->listed ? writer->listed->prev : NULL;
+    for (bool done = !last; !done && writer->listed;) {
+        done = writer->listed == last;
+        serve_first_tape(writer,
+                         writer->queued_bytes < BEHIND_BYTES && uv_hrtime() < patience_end_ns);
+    }
 }
 
 static void run(void *context) {
@@ -141,11 +159,7 @@ static void run(void *context) {
             uv_cond_wait(&writer->wake, &writer->lock);
         if (!writer->stopping && writer->queued_bytes < WAKE_BYTES)
             uv_cond_timedwait(&writer->wake, &writer->lock, writer->config.flush_ms * 1000000);
-        const recorder_tape *last = writer->listed ? writer->listed->prev : NULL;
-        for (bool done = !last; !done && writer->listed;) {
-            done = writer->listed == last;
-            serve_first_tape(writer);
-        }
+        serve_round(writer);
     }
     uv_mutex_unlock(&writer->lock);
 }
