@@ -39,6 +39,18 @@ Test(agreement, packed_critters_change_nothing) {
     assert_all_agree("--engine cpu --record tapes", "--packed");
 }
 
+Test(agreement, many_clients_play_the_matches_that_the_simulator_does) {
+    process server;
+    server_start(&server, "");
+    run live = run_expecting(0,
+                             "parapet-bot --connect 127.0.0.1:%d --map crossing --clients 3 "
+                             "--threads 2 --once --rate 0 --json",
+                             server.port);
+    server_stop(&server);
+    run simulated = run_expecting(0, "parapet-sim --map crossing --matches 3 --json");
+    cr_assert_str_eq(json_in(&live, "hash").text, json_in(&simulated, "hash").text);
+}
+
 Test(agreement, a_recording_made_with_cuda_verifies_with_cpu) {
     if (parapet_gpu_problem(0))
         cr_skip_test("%s", parapet_gpu_problem(0));

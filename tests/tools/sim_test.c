@@ -60,12 +60,15 @@ Test(sim, a_recording_overwrites_nothing) {
 Test(sim, bad_usage_and_unreadable_input_are_status_2_with_the_cause) {
     write_json("level.tmx", "<?xml version='1.0'?><map/>");
     write_json("units.json", "{'critters':[{'name':'a','hp':'9'}],'towers':[{'name':'b'}]}");
+    write_json("vast.json", "{'gold':0,'lives':1,'build':['archer'],'waves':[{'groups':[{'critter':"
+                            "'mite','count':4000000}]}]}");
     static const char *const cases[][2] = {
         {"", "which map?"},
         {"--map nowhere", "classic, crossing, horde"},
         {"--map level.tmx", "Export As"},
         {"--map classic --units units.json", "units.json: critters[0].hp: expected a number"},
         {"--map classic --matches 0", "--matches: 0 is not within"},
+        {"--map horde --waves vast.json --matches 65536", "GiB of memory"},
         {"--map classic --seed x", "x: invalid numeric value"},
         {"--map classic --engine gpu", "auto, cuda, cpu"},
         {"--map classic --record no/such/folder", "No such file"},

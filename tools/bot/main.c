@@ -97,6 +97,8 @@ static int plan_and_load(program *self, const settings *wanted, endpoint *server
         asset_shipped_folder(shipped);
         name_room(wanted->choice.map, room, sizeof room);
         load.stage = stage = level_load(shipped, &wanted->choice, &self->trouble);
+        if (stage)
+            matches_fit(stage, load.clients, &self->trouble);
     } else {
         plan_scene(&load, &film, wanted, &self->trouble);
     }

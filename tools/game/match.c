@@ -3,6 +3,7 @@
 #include "gpu/rule.h"
 
 #include <stdlib.h>
+#include <uv.h>
 
 uint64_t match_hash_add(uint64_t hash, uint64_t value) {
     return rule_mix(hash ^ value);
@@ -37,6 +38,16 @@ static size_t lay_out(match *game) {
     CARVE(game->slot_taken, slots);
     CARVE(game->blasts, 4 * PARAPET_SHOTS_MAX * slots);
     return used;
+}
+
+bool matches_fit(const level *stage, uint32_t count, problem *trouble) {
+    match unplayed = {.stage = stage};
+    uint64_t needed = count * (sizeof unplayed + lay_out(&unplayed));
+    uint64_t memory = uv_get_total_memory(), allowed = uv_get_constrained_memory();
+    memory = allowed && allowed < memory ? allowed : memory;
+    return needed <= memory ||
+           FAIL(trouble, "%u matches on this map need up to %.1f GiB of memory, and there are %.1f",
+                count, (double)needed / 0x1p30, (double)memory / 0x1p30);
 }
 
 match *match_create(const level *stage, uint64_t seed) {

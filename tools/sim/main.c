@@ -101,7 +101,7 @@ static int run(program *self, void *context) {
     asset_shipped_folder(shipped);
     level *stage =
         check(wanted, &self->trouble) ? level_load(shipped, &wanted->choice, &self->trouble) : NULL;
-    if (stage)
+    if (stage && matches_fit(stage, wanted->matches, &self->trouble))
         simulate(self, wanted, stage);
     level_destroy(stage);
     return EXIT_GOOD;
