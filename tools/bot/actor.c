@@ -25,23 +25,25 @@ bool actor_begin(actor *self, troupe *shared, problem *trouble) {
     return shared->load->film || start_match(self, shared->load, trouble);
 }
 
-bool actor_speak(actor *self, troupe *shared, span *frame, problem *trouble) {
-    const plan *load = shared->load;
+bool actor_prepare(actor *self, const plan *load) {
+    if (!load->stage || self->is_prepared || self->frames_answered < self->frames_sent)
+        return true;
+    self->is_prepared = true;
+    self->message.size = 0;
+    /* Leaving makes the server forget the last match's locks. */
+    return (!self->must_leave || client_room_encode("leave", load->room, &self->message)) &&
+           client_tick_encode(&self->tick, load->packed, &self->message);
+}
+
+span actor_speak(actor *self, const plan *load) {
     uint64_t number = self->frames_sent++;
     if (load->film) {
         const reel_frame *next = frame_of(self, load->film, number);
-        *frame = span_of(number ? &next->ticks : &next->opening);
-        return true;
+        return span_of(number ? &next->ticks : &next->opening);
     }
-    /* Leaving makes the server forget the last match's locks. */
-    self->message.size = 0;
     self->awaits_left = self->must_leave;
-    self->must_leave = false;
-    if ((self->awaits_left && !client_room_encode("leave", load->room, &self->message)) ||
-        !client_tick_encode(&self->tick, load->packed, &self->message))
-        return FAIL_MEMORY(trouble);
-    *frame = span_of(&self->message);
-    return true;
+    self->is_prepared = self->must_leave = false;
+    return span_of(&self->message);
 }
 
 static bool count_reply(tally *totals, span line) {

@@ -29,14 +29,18 @@ typedef struct actor {
     client_tick tick;
     referee judge;
     parapet_buffer message;
-    bool must_leave, awaits_left;
+    bool is_prepared, must_leave, awaits_left;
 } actor;
 
 /* Gets ready for the first frame. These return false when the client cannot go on. */
 bool actor_begin(actor *self, troupe *shared, problem *trouble);
 
-/* The next frame, which lasts until the one after it is asked for. */
-bool actor_speak(actor *self, troupe *shared, span *frame, problem *trouble);
+/* Encodes a match's next tick, if it is known, so that this is done before the tick is due. The
+ * last frame must no longer be in use. */
+bool actor_prepare(actor *self, const plan *load);
+
+/* The next frame, once prepared. */
+span actor_speak(actor *self, const plan *load);
 
 /* Whether the next line answers a tick. */
 static inline bool actor_awaits_targets(const actor *self) {

@@ -77,19 +77,14 @@ static void write_pieces(client *self, uv_buf_t *pieces, unsigned count) {
         client_close(self, uv_strerror(error));
 }
 
-static void send_frames(client *self, uint64_t count, uint64_t now_ns) {
-    troupe *shared = &self->owner->shared;
+static void send_frames(client *self, uint64_t count) {
     assert(count > 0 && count <= PIPELINE_MAX);
+    troupe *shared = &self->owner->shared;
     uv_buf_t pieces[PIPELINE_MAX];
-    problem trouble;
-    trouble.text[0] = '\0';
+    uint64_t now_ns = shared->load->rate_hz > 0 ? 0 : uv_hrtime();
     for (uint64_t i = 0; i < count; i++) {
-        span frame;
         self->sent_ns[self->role.frames_sent % PIPELINE_MAX] = now_ns;
-        if (!actor_speak(&self->role, shared, &frame, &trouble)) {
-            client_close(self, trouble.text);
-            return;
-        }
+        span frame = actor_speak(&self->role, shared->load);
         pieces[i] = (uv_buf_t){.base = (char *)frame.text, .len = frame.size};
         shared->totals.bytes_sent += frame.size;
     }
@@ -107,8 +102,10 @@ void client_pump(client *self, uint64_t now_ns) {
     uint64_t owed = self->frames_due - role->frames_sent, room = load->pipeline - unanswered;
     if (is_over && !unanswered)
         client_close(self, NULL);
+    else if (!is_over && !actor_prepare(&self->role, load))
+        client_close(self, "out of memory");
     else if (!is_over && owed && room)
-        send_frames(self, owed < room ? owed : room, now_ns);
+        send_frames(self, owed < room ? owed : room);
 }
 
 static void hear(client *self, span line, uint64_t now_ns) {
@@ -159,7 +156,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     uint64_t now_ns = self->owner->heard_ns = uv_hrtime();
     self->owner->shared.totals.bytes_received += (size_t)size;
     split_lines(self, (span){buffer->base, (size_t)size}, now_ns);
-    client_pump(self, self->owner->shared.load->stage ? uv_hrtime() : now_ns);
+    client_pump(self, now_ns);
 }
 
 void client_start(client *self) {
