@@ -17,6 +17,7 @@ threads_dep = dependency('threads')
 cjson_dep = dependency('libcjson', include_type: 'system')
 popt_dep = dependency('popt')
 uv_dep = dependency('libuv')
+websockets_dep = dependency('libwebsockets', version: '>=4.1')
 zstd_dep = dependency('libzstd')
 
 subdir('gpu')

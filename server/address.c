@@ -21,11 +21,18 @@ const char *parapet_address_resolve(const char *host, uint16_t port, parapet_add
 bool parapet_address_is_loopback(const parapet_address *address) {
     if (address->any.sa_family == AF_INET)
         return ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
+    const struct in6_addr *v6 = &address->v6.sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(v6) ||
+           (IN6_IS_ADDR_V4MAPPED(v6) && v6->s6_addr[12] == IN_LOOPBACKNET);
 }
 
 uint16_t parapet_address_port(const parapet_address *address) {
     return ntohs(address->any.sa_family == AF_INET ? address->v4.sin_port : address->v6.sin6_port);
+}
+
+void parapet_address_set_port(parapet_address *address, uint16_t port) {
+    *(address->any.sa_family == AF_INET ? &address->v4.sin_port : &address->v6.sin6_port) =
+        htons(port);
 }
 
 void parapet_address_format(const parapet_address *address, char text[PARAPET_ADDRESS_TEXT_BYTES]) {

@@ -19,6 +19,7 @@ const char *parapet_address_resolve(const char *host, uint16_t port, parapet_add
 
 bool parapet_address_is_loopback(const parapet_address *address);
 uint16_t parapet_address_port(const parapet_address *address);
+void parapet_address_set_port(parapet_address *address, uint16_t port);
 
 /* As a URL has it: "127.0.0.1:7420" or "[::1]:7420". */
 void parapet_address_format(const parapet_address *address, char text[PARAPET_ADDRESS_TEXT_BYTES]);

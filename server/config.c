@@ -45,6 +45,7 @@ parapet_server_config parapet_server_config_default(void) {
         .threads = cores < DEFAULT_THREADS_MAX ? cores : DEFAULT_THREADS_MAX,
         .terms = parapet_terms_default(),
         .recording = recorder_config_default(),
+        .web = {.port = PARAPET_HTTP_PORT_BESIDE, .connections_max = 4096, .timeout_ms = 10000},
     };
     uint64_t machine = uv_get_total_memory(), container = container_memory_bytes();
     config.terms.memory_bytes_max = (container && container < machine ? container : machine) / 4;

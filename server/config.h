@@ -5,6 +5,7 @@
 #include "gpu/parapet.h"
 #include "server/recorder.h"
 #include "server/terms.h"
+#include "server/web/config.h"
 
 #define PARAPET_THREADS_MAX 256
 
@@ -16,6 +17,7 @@ typedef struct parapet_server_config {
     unsigned threads; /* loops, from 1 to PARAPET_THREADS_MAX */
     parapet_terms terms;
     recorder_config recording; /* off if its folder is NULL */
+    parapet_web_config web;
 } parapet_server_config;
 
 /* Loopback, a loop for each core, and a quarter of the machine's or container's memory. */

@@ -26,6 +26,7 @@ typedef struct parapet_loop {
     parapet_mailbox mailbox;
     parapet_commons *commons;
     parapet_host host;
+    struct parapet_door *door; /* its part of the HTTP port, if that is on */
 
     struct parapet_connection *connections;
     struct parapet_connection *scheduled; /* can go on without any news from their client */

@@ -8,11 +8,17 @@
 
 enum { EXIT_USAGE = 2 };
 
-static void prepare_process(void) {
+/* Beyond the clients': for listeners, loops, recordings, and those who are being turned away. */
+enum { SPARE_DESCRIPTORS = 32768 };
+
+static void prepare_process(const parapet_server_config *config) {
     signal(SIGPIPE, SIG_IGN);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
+        /* No more than is of use: libwebsockets makes each loop a table of this many entries. */
+        rlim_t wanted =
+            2 * config->terms.connections_max + config->web.connections_max + SPARE_DESCRIPTORS;
+        files.rlim_cur = wanted < files.rlim_max ? wanted : files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
     /* Left to itself, glibc learns to keep even the largest blocks that are freed. The server keeps
@@ -21,15 +27,22 @@ static void prepare_process(void) {
     mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
+static void announce(const char *scheme, const parapet_listener *listener) {
+    if (!listener->is_open)
+        return;
+    char address[PARAPET_ADDRESS_TEXT_BYTES];
+    parapet_address_format(&listener->address, address);
+    printf("listening on %s://%s\n", scheme, address);
+}
+
 static int serve(const parapet_server_config *config) {
-    prepare_process();
+    prepare_process(config);
     parapet_server *server = parapet_server_create(config);
     if (!server)
         return EXIT_FAILURE;
-    char address[PARAPET_ADDRESS_TEXT_BYTES];
-    parapet_address_format(&server->listener.address, address);
     printf("engine: %s\n", server->commons.dispatch.info.description);
-    printf("listening on tcp://%s\n", address);
+    announce("http", &server->http_listener);
+    announce("tcp", &server->listener);
     fflush(stdout);
     bool ended_well = parapet_server_run(server);
     parapet_server_destroy(server);

@@ -3,6 +3,7 @@
 
 #include "server/log.h"
 #include "server/token.h"
+#include "server/web/access.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,6 +27,8 @@ typedef struct number_option {
 
 static const number_option numbers[] = {
     {"port", "TCP port; 0 picks a free one (7420)", COUNT, 0, UINT16_MAX, FIELD(port)},
+    {"http-port", "port for the viewer, WebSocket and metrics, or off (the TCP port plus 1)", COUNT,
+     0, UINT16_MAX, FIELD(web.port)},
     {"threads", "event loops (one a core)", COUNT, 1, PARAPET_THREADS_MAX, FIELD(threads)},
     {"device", "which GPU to use (0)", COUNT, 0, 1023, FIELD(engine.device)},
     {"max-message-bytes", "one message (256M)", BYTES, 1, LARGE,
@@ -52,6 +55,10 @@ static const number_option numbers[] = {
      FIELD(terms.message_timeout_ms)},
     {"reply-timeout", "time to read one reply (30)", SECONDS, 1, LARGE,
      FIELD(terms.reply_timeout_ms)},
+    {"max-http-connections", "HTTP connections other than WebSockets (4096)", COUNT, 1, INT32_MAX,
+     FIELD(web.connections_max)},
+    {"http-timeout", "time to send an HTTP request, or read its response (10)", SECONDS, 1,
+     INT32_MAX, FIELD(web.timeout_ms)},
     {"record-max-bytes", "all files in the folder of recordings (10G)", BYTES, 1, LARGE,
      FIELD(recording.bytes_max)},
 };
@@ -59,7 +66,7 @@ static const number_option numbers[] = {
 enum { NUMBER_COUNT = sizeof numbers / sizeof *numbers };
 
 /* What popt returns; a number gives its place in the table, plus one. */
-enum { BIND = NUMBER_COUNT + 1, ENGINE, TOKEN_FILE, RECORD, VERSION, HELP };
+enum { BIND = NUMBER_COUNT + 1, ENGINE, TOKEN_FILE, ALLOW_ORIGIN, RECORD, VERSION, HELP };
 
 static const struct poptOption words[] = {
     {"bind", 0, POPT_ARG_STRING, NULL, BIND,
@@ -68,6 +75,8 @@ static const struct poptOption words[] = {
      "auto|cuda|cpu"},
     {"token-file", 0, POPT_ARG_STRING, NULL, TOKEN_FILE,
      "holds the token that clients must present; or set PARAPET_TOKEN", "FILE"},
+    {"allow-origin", 0, POPT_ARG_STRING, NULL, ALLOW_ORIGIN,
+     "let pages from this origin open a WebSocket; may be repeated", "ORIGIN"},
     {"record", 0, POPT_ARG_STRING, NULL, RECORD,
      "write a recording of each connection into this folder", "DIR"},
     {"version", 0, POPT_ARG_NONE, NULL, VERSION, "print the version", NULL},
@@ -137,6 +146,27 @@ static char **place_for_text(parapet_options *options, int which) {
     }
 }
 
+static bool set_value(parapet_options *options, int which, const char *text) {
+    parapet_server_config *config = &options->config;
+    if (which == ENGINE) {
+        bool is_known = parapet_engine_kind_from_name(text, &config->engine.kind);
+        if (!is_known)
+            parapet_log("--engine: expected auto, cuda or cpu, got \"%s\"", text);
+        return is_known;
+    }
+    if (which == ALLOW_ORIGIN) {
+        const char *problem = parapet_origins_add(&options->origins, text);
+        if (problem)
+            parapet_log("--allow-origin: %s, got \"%s\"", problem, text);
+        return !problem;
+    }
+    const number_option *option = &numbers[which - 1];
+    if (option->offset != offsetof(parapet_server_config, web.port) || strcasecmp(text, "off") != 0)
+        return set_number(config, option, text);
+    config->web.port = PARAPET_HTTP_PORT_OFF;
+    return true;
+}
+
 /* Takes ownership of `text`. */
 static bool set_option(parapet_options *options, int which, char *text) {
     char **kept = place_for_text(options, which);
@@ -145,11 +175,7 @@ static bool set_option(parapet_options *options, int which, char *text) {
         *kept = text;
         return true;
     }
-    bool is_set = which == ENGINE
-                      ? parapet_engine_kind_from_name(text, &options->config.engine.kind)
-                      : set_number(&options->config, &numbers[which - 1], text);
-    if (!is_set && which == ENGINE)
-        parapet_log("--engine: expected auto, cuda or cpu, got \"%s\"", text);
+    bool is_set = set_value(options, which, text);
     free(text);
     return is_set;
 }
@@ -157,7 +183,8 @@ static bool set_option(parapet_options *options, int which, char *text) {
 static void print_help(poptContext context) {
     puts("Tells each tower which critter to shoot. Games send ticks as JSON over TCP.\n");
     poptPrintHelp(context, stdout, 0);
-    puts("\nExamples:\n"
+    puts("\nWith a token, the viewer and /metrics need another: set PARAPET_ADMIN_TOKEN.\n"
+         "\nExamples:\n"
          "  parapet-server\n"
          "  parapet-server --engine cuda --device 1 --port 7430\n"
          "  parapet-server --bind 0.0.0.0 --token-file token.txt --max-memory 4G");
@@ -168,6 +195,16 @@ static bool load_token(const char *file, const char *variable, char *token) {
     if (problem)
         parapet_log("cannot take a token from %s: %s", file ? file : variable, problem);
     return !problem;
+}
+
+static bool load_tokens(parapet_options *options) {
+    if (!load_token(options->token_file, "PARAPET_TOKEN", options->token) ||
+        !load_token(NULL, "PARAPET_ADMIN_TOKEN", options->admin_token))
+        return false;
+    if (!options->token[0] || strcmp(options->token, options->admin_token) != 0)
+        return true;
+    parapet_log("PARAPET_ADMIN_TOKEN must differ from the game token, which every player holds");
+    return false;
 }
 
 static parapet_options_outcome read_arguments(parapet_options *options, poptContext context) {
@@ -187,7 +224,7 @@ static parapet_options_outcome read_arguments(parapet_options *options, poptCont
         parapet_log("%s: %s; see --help", poptBadOption(context, 0), poptStrerror(which));
     else if (poptPeekArg(context))
         parapet_log("%s: unexpected argument; see --help", poptPeekArg(context));
-    else if (load_token(options->token_file, "PARAPET_TOKEN", options->token))
+    else if (load_tokens(options))
         return PARAPET_OPTIONS_SERVE;
     return PARAPET_OPTIONS_BAD;
 }
@@ -212,6 +249,9 @@ parapet_options_outcome parapet_options_read(parapet_options *options, int argc,
     options->config.recording.folder = options->record;
     if (options->token[0])
         options->config.terms.token = options->token;
+    if (options->admin_token[0])
+        options->config.web.admin_token = options->admin_token;
+    options->config.web.origins = options->origins.data;
     return outcome;
 }
 
@@ -219,4 +259,5 @@ void parapet_options_release(parapet_options *options) {
     free(options->bind);
     free(options->token_file);
     free(options->record);
+    parapet_buffer_release(&options->origins);
 }

@@ -15,7 +15,8 @@ typedef enum parapet_options_outcome {
 typedef struct parapet_options {
     parapet_server_config config;
     char *bind, *token_file, *record;
-    char token[PARAPET_TOKEN_BYTES_MAX + 1];
+    parapet_buffer origins;
+    char token[PARAPET_TOKEN_BYTES_MAX + 1], admin_token[PARAPET_TOKEN_BYTES_MAX + 1];
 } parapet_options;
 
 /* Release the options whatever the outcome. */

@@ -58,6 +58,28 @@ static bool open_port(parapet_server *server) {
     return !problem;
 }
 
+/* On the game port's address. */
+static bool open_http_port(parapet_server *server) {
+    const parapet_server_config *config = &server->config;
+    uint32_t port = config->web.port;
+    if (port == PARAPET_HTTP_PORT_OFF)
+        return true;
+    if (port == PARAPET_HTTP_PORT_BESIDE)
+        port = config->port ? config->port + 1U : 0;
+    parapet_listener *listener = &server->http_listener;
+    *listener = (parapet_listener){.address = server->listener.address,
+                                   .adopt = parapet_web_adopt,
+                                   .loops = server->loops,
+                                   .loop_count = config->threads,
+                                   .counters = &server->counters};
+    parapet_address_set_port(&listener->address, (uint16_t)port);
+    int error = port > UINT16_MAX ? ERANGE : parapet_listener_open(listener, &server->uv);
+    if (error)
+        parapet_log("cannot listen for HTTP on %s port %u: %s; give --http-port N, or off",
+                    config->bind, port, strerror(error));
+    return !error;
+}
+
 static bool start_engines(parapet_server *server) {
     const parapet_engine_config *engine = &server->config.engine;
     parapet_dispatch *dispatch = &server->commons.dispatch;
@@ -100,6 +122,9 @@ static bool start_loops(parapet_server *server) {
     while (made < wanted &&
            (server->loops[made] = parapet_loop_create(&server->commons, &server->config.engine)))
         made++;
+    if (made == wanted && server->config.web.port != PARAPET_HTTP_PORT_OFF &&
+        !(server->web = parapet_web_create(&server->config.web, server->loops, wanted)))
+        return false;
     while (made == wanted && *running < wanted &&
            pthread_create(&server->threads[*running], NULL, run_loop, server->loops[*running]) == 0)
         ++*running;
@@ -122,13 +147,14 @@ parapet_server *parapet_server_create(const parapet_server_config *config) {
     commons->ledger.terms = &commons->terms;
     commons->ledger.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (listen_for_stop(server) && start_engines(server) && start_recorder(server) &&
-        start_loops(server) && open_port(server))
+        start_loops(server) && open_port(server) && open_http_port(server))
         return server;
     parapet_server_destroy(server);
     return NULL;
 }
 
 static void see_clients_off(parapet_server *server) {
+    parapet_listener_close(&server->http_listener);
     parapet_listener_close(&server->listener);
     for (unsigned i = 0; i < server->running_count; i++)
         parapet_mailbox_post_stop(&server->loops[i]->mailbox);
@@ -151,6 +177,7 @@ void parapet_server_destroy(parapet_server *server) {
     see_clients_off(server);
     recorder_destroy(server->commons.recorder);
     parapet_dispatch_stop(&server->commons.dispatch);
+    parapet_web_destroy(server->web);
     for (unsigned i = 0; i < server->config.threads; i++)
         parapet_loop_destroy(server->loops[i]);
     parapet_close_uv_loop(&server->uv);

@@ -4,6 +4,7 @@
 
 #include "server/config.h"
 #include "server/listener.h"
+#include "server/web/web.h"
 
 typedef struct parapet_server {
     parapet_server_config config;
@@ -14,7 +15,8 @@ typedef struct parapet_server {
     unsigned running_count;
 
     uv_loop_t uv;
-    parapet_listener listener;
+    parapet_listener listener, http_listener;
+    parapet_web *web; /* NULL if the HTTP port is off */
     uv_async_t stop;
     uv_signal_t signals[2];
 } parapet_server;

@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 void process_start(process *child, const char *format, ...) {
-    char line[2048] = "unset PARAPET_TOKEN; SERVER=$PARAPET_BUILD_DIR/parapet-server; ";
+    char line[2048] =
+        "unset PARAPET_TOKEN PARAPET_ADMIN_TOKEN; SERVER=$PARAPET_BUILD_DIR/parapet-server; ";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line + strlen(line), sizeof line - strlen(line), format, arguments);

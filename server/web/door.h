@@ -1,0 +1,55 @@
+/* What the files of the HTTP port share. A door and its visits belong to their loop's thread. */
+#ifndef PARAPET_SERVER_WEB_DOOR_H
+#define PARAPET_SERVER_WEB_DOOR_H
+
+#include "server/web/web.h"
+
+#include <libwebsockets.h>
+
+/* The most that one read or write of a socket moves. */
+enum { PARAPET_DOOR_CHUNK_BYTES = 64 << 10 };
+
+/* One socket, for as long as libwebsockets has it. */
+typedef struct parapet_visit {
+    struct parapet_door *door;
+    struct lws *wsi;
+    bool is_local; /* it came to a loopback address */
+
+    uint64_t deadline_ms; /* 0 unless it is in the door's list */
+    struct parapet_visit *prev, *next;
+
+    bool wants_body; /* false for HEAD */
+
+    struct parapet_connection *connection; /* a WebSocket's, until that closes */
+    bool is_in_reply, is_finished;
+} parapet_visit;
+
+/* One loop's part of the port. */
+typedef struct parapet_door {
+    parapet_web *web;
+    parapet_loop *loop;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+
+    parapet_visit *visits; /* those that speak plain HTTP, the nearest deadline first */
+    uint64_t visit_count;
+    uv_timer_t timer;
+
+    unsigned char chunk[LWS_PRE + PARAPET_DOOR_CHUNK_BYTES]; /* on its way out */
+} parapet_door;
+
+struct parapet_web {
+    parapet_web_config config;
+    _Atomic uint64_t timed_out, crowded_out, refused;
+    unsigned door_count;
+    parapet_door doors[];
+};
+
+/* The callback for all that libwebsockets has to say. */
+int parapet_visit_on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
+                           size_t size);
+
+/* Closes the socket once the current callback, if there is one, has returned. */
+void parapet_visit_dismiss(parapet_visit *visit);
+
+#endif

@@ -1,0 +1,2 @@
+web_sources = files('access.c', 'metrics.c', 'response.c', 'routes.c', 'visit.c', 'web.c',
+  'websocket.c')
