@@ -9,6 +9,7 @@
     "send the JSON alone, with no length before it: in Godot use put_data, not put_utf8_string, "  \
     "put_string or put_var"
 #define LOOKS_PREFIXED "this looks like a length prefix, so " LENGTH_PREFIX
+#define NO_COMMENTS "JSON has no comments"
 #define LOOKS_WIDE "this looks like UTF-16 or UTF-32, so encode the message as UTF-8"
 
 static bool starts_with(const parapet_cursor *cursor, const char *bytes, size_t size) {
@@ -44,11 +45,15 @@ static const char *guess_at_start(const parapet_cursor *cursor) {
                "a proxy that ends it";
     if (starts_with(cursor, "\xFF\xFE", 2) || starts_with(cursor, "\xFE\xFF", 2))
         return LOOKS_WIDE;
-    if (starts_with(cursor, "\"{", 2) && !has_soon(cursor, '\0'))
+    if (has_soon(cursor, '\0'))
+        return LOOKS_PREFIXED;
+    if (starts_with(cursor, "\"{", 2))
         return "this is JSON inside a string, so serialize the message only once";
-    if (starts_with(cursor, "[{", 2) && !has_soon(cursor, '\0'))
+    if (starts_with(cursor, "[{", 2))
         return "send messages one after another, not in a list";
-    if ((*cursor->at == ',' || *cursor->at == '}') && !has_soon(cursor, '\0'))
+    if (*cursor->at == '/' || *cursor->at == '#')
+        return NO_COMMENTS;
+    if (*cursor->at == ',' || *cursor->at == '}')
         return "nothing but white space goes between two messages";
     return is_prefixed(cursor) ? LOOKS_PREFIXED
                                : "a message is one JSON object in UTF-8, so " LENGTH_PREFIX;
@@ -67,7 +72,7 @@ static const char *guess_inside(const parapet_cursor *cursor, uint64_t offset_in
     if (byte == '\'' || starts_with(cursor, "True", 4) || starts_with(cursor, "False", 5))
         return "use a JSON serializer, such as json.dumps, rather than print the object";
     if (byte == '/' || byte == '#')
-        return "JSON has no comments";
+        return NO_COMMENTS;
     if ((byte == '}' || byte == ']') && strncmp(expected, "a ", 2) == 0)
         return "a value is missing, or a comma is left over";
     if (byte >= '0' && byte <= '9')

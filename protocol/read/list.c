@@ -11,6 +11,7 @@ enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8 };
 void parapet_list_begin(parapet_list *list, const parapet_token *token) {
     list->is_object = token->kind == PARAPET_TOKEN_OBJECT;
     list->misses = list->pause = 0;
+    list->had_short_run = false;
     list->trace.start = NULL;
     if (list->shape.has_unknown_keys) /* this stream may not have been told of them */
         list->shape.gap_count = 0;
@@ -22,7 +23,7 @@ static uint32_t match_shape(parapet_list *list, parapet_parser *parser, parapet_
         return 0;
     parapet_match match = {&list->shape, rows, &parser->json.token, parser->first_byte, cursor, 0};
     uint32_t before = rows->count;
-    uint32_t block = list->misses > 1 ? CAUTIOUS_BLOCK_ROWS : PARAPET_MATCH_ROWS_MAX;
+    uint32_t block = list->had_short_run ? CAUTIOUS_BLOCK_ROWS : PARAPET_MATCH_ROWS_MAX;
     for (; rows->count < rows->count_max; block = PARAPET_MATCH_ROWS_MAX) {
         match.wanted =
             rows->count_max - rows->count < block ? rows->count_max - rows->count : block;
@@ -47,6 +48,7 @@ static void match_entities(parapet_list *list, parapet_parser *parser, parapet_c
         matched = match_shape(list, parser, cursor);
     }
     list->misses = matched >= WORTHWHILE_ROWS ? 0 : list->misses + (list->misses < MISSES_MAX);
+    list->had_short_run = matched > 0 ? matched < CAUTIOUS_BLOCK_ROWS : list->misses > 1;
     list->pause = (1U << list->misses) / 4;
 }
 

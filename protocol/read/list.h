@@ -17,7 +17,8 @@ typedef struct parapet_list {
     bool is_object; /* Lua's empty list, which must stay empty */
     parapet_entity entity;
     uint32_t misses,
-        pause; /* shapes that failed in a row, and entities to go before the next try */
+        pause;          /* shapes that failed in a row, and entities to go before the next try */
+    bool had_short_run; /* so a whole block would likely be wasted */
     parapet_trace trace;
     parapet_shape shape; /* kept from one message to the next */
 } parapet_list;

@@ -145,6 +145,7 @@ Test(error, bad_json_is_fatal_and_has_its_offset) {
         {"  {'a':?}", "byte 7 (byte 5 of this message): ", ""},
         {"{'towers':[", "byte 11: the input ended", "closing brace"},
         {"\xEF\xBB", "byte 2: the input ended", ""},
+        {"// note", "byte 0: expected `{`", "no comments"},
         {"[{}]", "byte 0: expected `{`", "one after another"},
         {"'{}'", "byte 0: expected `{`", "only once"},
         {"GET /ws HTTP/1.1\r\n", "byte 0: ", "/ws on the HTTP port"},
