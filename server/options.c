@@ -168,7 +168,7 @@ static bool set_value(parapet_options *options, int which, const char *text) {
 }
 
 /* Takes ownership of `text`. */
-static bool set_option(parapet_options *options, int which, char *text) {
+__attribute__((nonnull)) static bool set_option(parapet_options *options, int which, char *text) {
     char **kept = place_for_text(options, which);
     if (kept) {
         free(*kept);

@@ -13,6 +13,7 @@ enum {
     UNANSWERED_JOBS_MAX = 256,
     UNANSWERED_BYTES_MAX = 32 << 20,
     SMALL_JOB_BYTES_MAX = 128 << 10,
+    SMALL_TOWER_BYTES_MAX = 8 << 10,
     HOST_SHELF_BYTES_MAX = 32 << 20,
 };
 
@@ -32,7 +33,9 @@ static parapet_job *take_job(parapet_session *session) {
 
 static void shelve_job(parapet_session *session, parapet_job *job) {
     parapet_host *host = session->host;
-    bool is_small = job->bytes <= SMALL_JOB_BYTES_MAX;
+    /* The towers' memory passes to the next room that the job serves, which may be anybody's. */
+    bool is_small = job->bytes <= SMALL_JOB_BYTES_MAX &&
+                    parapet_tower_list_bytes(&job->message->towers) <= SMALL_TOWER_BYTES_MAX;
     if (is_small && host->shelf.bytes < HOST_SHELF_BYTES_MAX)
         parapet_shelf_put(&host->shelf, job, host->clock_ns);
     else if (!is_small && session->phase == PARAPET_SESSION_OPEN &&

@@ -1,10 +1,16 @@
-/* Each limit, from its option to the client's error, on a server with a cap on its CPU time. */
+/* Each limit, from its option to the client's error, on a server with caps on memory and CPU time.
+ */
 #include "server/terms.h"
 #include "tests/server/support/process.h"
 
 #include <stdlib.h>
 
-#define TIME_CAP "ulimit -t 20;"
+/* AddressSanitizer maps terabytes, and holds on to what is freed. */
+#ifdef __SANITIZE_ADDRESS__
+#define CAPS "ulimit -t 30; ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=1"
+#else
+#define CAPS "ulimit -t 10; ulimit -s 1024; ulimit -d 196608;"
+#endif
 #define AT "{\"x\":0,\"y\":0}"
 
 typedef struct excess {
@@ -36,7 +42,7 @@ Test(limits, each_admits_its_value_and_refuses_one_more_by_name) {
         snprintf(options, sizeof options, "--%s %s", parapet_limit_option(each->limit),
                  each->value);
         process server;
-        server_start_after(&server, TIME_CAP, options);
+        server_start_after(&server, CAPS, options);
         client player = client_connect(server.port);
         assert_has(client_ask(&player, PLAIN_TICK), PLAIN_ANSWER);
         assert_has(client_ask(&player, each->message), each->code);
@@ -90,7 +96,7 @@ Test(limits, endless_input_is_refused_before_it_takes_memory) {
         {"{\"packed\":{\"count\":4000000000,\"columns\":[\"x\",\"y\"]}}\n", "@", "--max-critters"},
     };
     process server;
-    server_start_after(&server, TIME_CAP "ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=1",
+    server_start_after(&server, CAPS,
                        "--max-message-bytes 4M --max-critters 100000 --max-towers 100000");
     uint64_t before_kb = process_kilobytes(&server, "VmHWM");
     for (size_t i = 0; i < sizeof floods / sizeof *floods; i++) {
@@ -102,6 +108,16 @@ Test(limits, endless_input_is_refused_before_it_takes_memory) {
     }
     cr_assert_lt(process_kilobytes(&server, "VmHWM"), before_kb + (48 << 10));
     assert_plays(server.port);
+    server_stop(&server);
+}
+
+Test(limits, by_default_a_message_past_256_mib_is_refused_without_being_kept) {
+    process server;
+    server_start_after(&server, CAPS, "");
+    client player = client_connect(server.port);
+    send_repeated(&player, "{\"a\":\"", "text", 257 << 20);
+    assert_has(client_read(&player), "--max-message-bytes");
+    client_close(&player);
     server_stop(&server);
 }
 
@@ -153,8 +169,7 @@ Test(limits, a_place_for_a_connection_is_free_again_when_one_leaves) {
 
 Test(limits, a_client_that_asks_for_much_and_never_reads_is_dropped) {
     process server;
-    server_start_after(&server, TIME_CAP "ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=1",
-                       "--reply-timeout 0.3");
+    server_start_after(&server, CAPS, "--reply-timeout 0.3");
     uint64_t before_kb = process_kilobytes(&server, "VmHWM");
     client deaf = client_connect(server.port), watcher = client_connect(server.port);
     parapet_buffer tick = stacked_tick(4000, 1, "nearest");

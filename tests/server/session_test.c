@@ -216,3 +216,17 @@ Test(token, lifts_the_small_limit_on_messages) {
     }
     parapet_buffer_release(&tick);
 }
+
+Test(session, a_small_room_does_not_inherit_the_memory_of_another_clients_towers) {
+    chat talk;
+    chat_open(&talk, parapet_terms_default());
+    parapet_buffer tick = stacked_tick(1500, 1, "nearest");
+    for (int i = 0; i < 2; i++)
+        chat_feed(&talk, tick.data, tick.size);
+    parapet_session_release(&talk.session);
+    talk.session = parapet_session_open(&talk.host);
+    assert_has(chat_ask(&talk, PLAIN_TICK), PLAIN_ANSWER);
+    cr_assert_lt(talk.session.rooms.bytes, 10000);
+    parapet_buffer_release(&tick);
+    chat_close(&talk);
+}
