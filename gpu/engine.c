@@ -204,6 +204,7 @@ static parapet_status answer_slice(parapet_engine *engine) {
             return status;
         }
         parapet_cpu_prepare(&engine->cpu, room);
+        engine->next_tower = 0; /* the CPU takes the towers in another order */
     }
     uint32_t end = slice_end(engine, CPU_SLICE_PAIRS);
     parapet_cpu_answer(&engine->cpu, room, engine->next_tower, end);

@@ -65,6 +65,13 @@ static grid_axis spread_cells(const survey *axis, uint32_t bits) {
     return spread;
 }
 
+uint32_t parapet_grid_bits(uint32_t cells_wanted) {
+    uint32_t bits = GRID_BITS_MIN;
+    while (bits < GRID_BITS_MAX && 2U << 2 * bits < cells_wanted)
+        bits++;
+    return bits;
+}
+
 grid parapet_grid_fit(const parapet_critters *critters, uint32_t cells_wanted) {
     survey axes[3];
     for (uint32_t column = COLUMN_X; column <= (critters->z ? COLUMN_Z : COLUMN_Y); column++) {
@@ -77,9 +84,7 @@ grid parapet_grid_fit(const parapet_critters *critters, uint32_t cells_wanted) {
     if (critters->z && axes[COLUMN_Z].length > wide[narrower]->length)
         wide[narrower] = &axes[COLUMN_Z];
 
-    grid fitted = {.bits = GRID_BITS_MIN};
-    while (fitted.bits < GRID_BITS_MAX && 2 * grid_cells(&fitted) < cells_wanted)
-        fitted.bits++;
+    grid fitted = {.bits = parapet_grid_bits(cells_wanted)};
     for (int i = 0; i < 2; i++)
         fitted.axis[i] = spread_cells(wide[i], fitted.bits);
     return fitted;

@@ -29,8 +29,10 @@ typedef struct grid {
 extern "C" {
 #endif
 
-/* There must be a critter. The grid has between half and twice `cells_wanted`, within its limits.
- */
+/* For between half and twice `cells_wanted`, within the limits of a grid. */
+uint32_t parapet_grid_bits(uint32_t cells_wanted);
+
+/* There must be a critter. */
 grid parapet_grid_fit(const parapet_critters *critters, uint32_t cells_wanted);
 
 #ifdef __cplusplus

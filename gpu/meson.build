@@ -13,7 +13,8 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 kernel_libs = []
 foreach name, flags : instruction_sets
-  kernel_libs += static_library('kernels-' + name, 'host/build.c', 'host/scan.c', 'host/search.c',
+  kernel_libs += static_library('kernels-' + name,
+    'host/build.c', 'host/scan.c', 'host/search.c', 'host/sort.c',
     c_args: flags + ['-fno-trapping-math'], kwargs: engine_options)
 endforeach
 

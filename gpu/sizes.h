@@ -24,4 +24,8 @@ ALWAYS_INLINE size_t room_hit_bytes(const parapet_room *room) {
     return (size_t)room->towers.count * room->hits_per_tower * sizeof(parapet_hit);
 }
 
+ALWAYS_INLINE parapet_hit *room_hits_of(const parapet_room *room, uint32_t tower) {
+    return &room->hits[(size_t)tower * room->hits_per_tower];
+}
+
 #endif

@@ -24,6 +24,7 @@ static crowd take_crowd(layout *space, const parapet_critters *like, uint32_t ro
 size_t parapet_tree_lay_out(tree *index, const parapet_critters *critters, uint32_t fan,
                             void *memory) {
     layout space = {.memory = memory};
+    index->fan = fan;
     index->level[0].low = index->level[0].high = take_crowd(&space, critters, critters->count);
     uint32_t rows = groups_of(TREE_LEAF_CRITTERS, critters->count);
     for (index->top = 1;; index->top++, rows = groups_of(fan, rows)) {

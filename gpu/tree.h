@@ -13,13 +13,14 @@
 #include "gpu/crowd.h"
 #include "gpu/sizes.h"
 
-enum { TREE_LEAF_CRITTERS = 64, TREE_LEVELS_MAX = 6 };
+enum { TREE_LEAF_CRITTERS = 64, TREE_LEVELS_MAX = 10 };
 
 typedef struct tree_level {
     crowd low, high; /* the same columns on level 0; `high` has the union of the layers */
 } tree_level;
 
 typedef struct tree {
+    uint32_t fan; /* children of a node above the leaves */
     uint32_t top; /* the highest level: the first of at most `fan` nodes */
     tree_level level[TREE_LEVELS_MAX];
 } tree;
@@ -33,7 +34,7 @@ extern "C" {
 #endif
 
 /* Points the tree's columns into `memory`, each with room for whole leaves, and returns the bytes
- * that they take. With no memory it only measures. `fan` is 16 or more. */
+ * that they take. With no memory it only measures. `fan` is 4 or more. */
 size_t parapet_tree_lay_out(tree *index, const parapet_critters *critters, uint32_t fan,
                             void *memory);
 

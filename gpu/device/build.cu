@@ -12,6 +12,15 @@ static __device__ __forceinline__ uint32_t thread_number() {
     return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
+static __device__ __forceinline__ uint32_t cell_of(const grid *cells, float2 point) {
+    float coordinate[2] = {point.x, point.y}, rise[2] = {};
+    for (int i = 0; i < 2; i++) {
+        for (int ramp = 0; ramp < GRID_RAMPS_MAX; ramp++)
+            rise[i] += grid_rise(cells->axis[i].ramp[ramp], coordinate[i]);
+    }
+    return grid_curve((uint32_t)rise[0], (uint32_t)rise[1]);
+}
+
 /* Runs at the speed of the bus, which hides its atomics. */
 static __global__ void __launch_bounds__(THREADS)
     count_cells(const __grid_constant__ tree_build build) {
@@ -20,21 +29,17 @@ static __global__ void __launch_bounds__(THREADS)
     uint32_t present = __ballot_sync(ALL_LANES, row < build.critters.count);
     if (row >= build.critters.count)
         return;
-    float coordinate[2] = {build.pinned_axis[0][row], build.pinned_axis[1][row]}, rise[2] = {};
-    for (int i = 0; i < 2; i++) {
-        const grid_axis *axis = &build.cells.axis[i];
-        ((float *)critters_column(&build.critters, axis->column))[row] = coordinate[i];
-        for (int ramp = 0; ramp < GRID_RAMPS_MAX; ramp++)
-            rise[i] += grid_rise(axis->ramp[ramp], coordinate[i]);
-    }
-    uint32_t cell = grid_curve((uint32_t)rise[0], (uint32_t)rise[1]);
+    const grid_axis *axis = build.cells.axis;
+    float2 point = {((const float *)critters_column(&build.critters, axis[0].column))[row],
+                    ((const float *)critters_column(&build.critters, axis[1].column))[row]};
+    uint32_t cell = cell_of(&build.cells, point);
+    build.points[row] = point;
 
     /* Lanes with the same cell take their turns with one atomic, so a stack makes no queue. */
     uint32_t mates = __match_any_sync(present, cell), leader = __ffs(mates) - 1, turn = 0;
     if (lane == leader)
         turn = atomicAdd(&build.counts[cell], __popc(mates));
-    turn = __shfl_sync(present, turn, leader) + __popc(mates & ((1U << lane) - 1));
-    build.tickets[row] = make_uint2(cell, turn);
+    build.turns[row] = __shfl_sync(present, turn, leader) + __popc(mates & ((1U << lane) - 1));
 }
 
 /* The sum over this lane and those before it. */
@@ -71,11 +76,12 @@ static __global__ void __launch_bounds__(SUM_THREADS)
 }
 
 static __global__ void __launch_bounds__(THREADS)
-    sort_places(const uint2 *tickets, const uint32_t *starts, uint32_t count, word *places) {
+    sort_places(const __grid_constant__ tree_build build, word *places) {
     await_turn();
     uint32_t place = thread_number();
-    if (place < count)
-        places[starts[tickets[place].x] + tickets[place].y] = place;
+    if (place < build.critters.count)
+        places[build.starts[cell_of(&build.cells, build.points[place])] + build.turns[place]] =
+            place;
 }
 
 /* The two rows under a node that fall to this lane. Past the last row, it takes that one again. */
@@ -96,39 +102,46 @@ static __device__ __forceinline__ void summarise(const tree_level *level, uint32
                      &crowd_column(&level->high, column)[node]);
 }
 
-/* A warp for each leaf and column; blockIdx.y counts the columns that the room has. */
-static __device__ __forceinline__ uint32_t block_column(const tree *index) {
-    uint32_t column = 0;
-    for (uint32_t skip = blockIdx.y; !crowd_column(&index->level[0].low, column) || skip--;)
-        column++;
-    return column;
+static __device__ __forceinline__ uint32_t value_of(uint32_t place, float2 point, uint32_t column,
+                                                    const tree_build *build) {
+    if (column == build->cells.axis[0].column)
+        return __float_as_uint(point.x);
+    if (column == build->cells.axis[1].column)
+        return __float_as_uint(point.y);
+    return column == COLUMN_PLACE ? place : critters_column(&build->critters, column)[place];
 }
 
+/* A warp for each leaf. */
 static __global__ void __launch_bounds__(THREADS)
-    fill_leaves(const __grid_constant__ tree index,
-                const __grid_constant__ parapet_critters critters) {
+    fill_leaves(const __grid_constant__ tree index, const __grid_constant__ tree_build build) {
     await_turn();
-    uint32_t leaf = thread_number() / WARP, column = block_column(&index);
+    uint32_t leaf = thread_number() / WARP;
     if (leaf >= tree_rows(&index, 1))
         return;
-    const crowd *sorted = &index.level[0].low;
-    uint2 rows = lane_rows(leaf, critters.count);
-    uint32_t a = sorted->place[rows.x], b = sorted->place[rows.y];
-    if (column != COLUMN_PLACE) {
-        a = critters_column(&critters, column)[a];
-        b = critters_column(&critters, column)[b];
-        word *values = &crowd_column(sorted, column)[leaf * 2 * WARP + threadIdx.x % WARP];
-        values[0] = a;
-        values[WARP] = b;
+    uint2 rows = lane_rows(leaf, build.critters.count);
+    uint2 places = {index.level[0].low.place[rows.x], index.level[0].low.place[rows.y]};
+    float2 first = build.points[places.x], second = build.points[places.y];
+#pragma unroll
+    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
+        word *values = crowd_column(&index.level[0].low, column);
+        if (!values)
+            continue;
+        uint32_t a = value_of(places.x, first, column, &build);
+        uint32_t b = value_of(places.y, second, column, &build);
+        if (column != COLUMN_PLACE) {
+            values[leaf * 2 * WARP + threadIdx.x % WARP] = a;
+            values[leaf * 2 * WARP + threadIdx.x % WARP + WARP] = b;
+        }
+        summarise(&index.level[1], leaf, column, extent_of(column, a, a), extent_of(column, b, b));
     }
-    summarise(&index.level[1], leaf, column, extent_of(column, a, a), extent_of(column, b, b));
 }
 
+/* A warp for each node and column. */
 static __global__ void __launch_bounds__(THREADS)
     fill_level(const __grid_constant__ tree index, uint32_t level) {
     await_turn();
-    uint32_t node = thread_number() / WARP, column = block_column(&index);
-    if (node >= tree_rows(&index, level))
+    uint32_t node = thread_number() / WARP, column = blockIdx.y;
+    if (node >= tree_rows(&index, level) || !crowd_column(&index.level[0].low, column))
         return;
     const word *low = crowd_column(&index.level[level - 1].low, column);
     const word *high = crowd_column(&index.level[level - 1].high, column);
@@ -143,15 +156,13 @@ cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *
     TRY(launch(on, count_cells, blocks, THREADS, *build));
     TRY(launch(on, counts_to_starts, grid_cells(&build->cells) / SUM_THREADS, SUM_THREADS,
                build->counts, build->starts));
-    TRY(launch(on, sort_places, blocks, THREADS, build->tickets, build->starts, count,
+    TRY(launch(on, sort_places, blocks, THREADS, *build,
                crowd_column(&index->level[0].low, COLUMN_PLACE)));
-    for (uint32_t level = 1; level <= index->top; level++) {
-        dim3 nodes(groups_of(THREADS / WARP, tree_rows(index, level)),
-                   critters_column_count(&build->critters) + 1);
-        if (level == 1)
-            TRY(launch(on, fill_leaves, nodes, THREADS, *index, build->critters));
-        else
-            TRY(launch(on, fill_level, nodes, THREADS, *index, level));
+    TRY(launch(on, fill_leaves, groups_of(THREADS / WARP, tree_rows(index, 1)), THREADS, *index,
+               *build));
+    for (uint32_t level = 2; level <= index->top; level++) {
+        dim3 nodes(groups_of(THREADS / WARP, tree_rows(index, level)), CROWD_COLUMNS);
+        TRY(launch(on, fill_level, nodes, THREADS, *index, level));
     }
     return cudaSuccess;
 }

@@ -32,6 +32,7 @@ static parapet_status conclude(cuda_engine *engine, cudaError_t error) {
 
 static cudaError_t target_rooms(cuda_engine *engine, const parapet_room *rooms, size_t room_count) {
     TRY(cudaSetDevice(engine->device));
+
     size_t piece = 0, piece_bytes = FIRST_PIECE_BYTES;
     for (size_t done = 0; done < room_count; piece++) {
         lane *next = &engine->lanes[piece % LANES];
@@ -41,6 +42,7 @@ static cudaError_t target_rooms(cuda_engine *engine, const parapet_room *rooms, 
         done += next->room_count;
         piece_bytes = lesser(2 * piece_bytes, PIECE_BYTES_MAX);
     }
+
     for (size_t oldest = piece; oldest < piece + LANES; oldest++)
         TRY(parapet_lane_finish(&engine->lanes[oldest % LANES], 0, UINT32_MAX));
     return cudaSuccess;

@@ -37,7 +37,7 @@ static __global__ void __launch_bounds__(THREADS)
     podium_offer_rows<THREADS>(&best, &tower, winners_per_tower, [&](uint32_t winner) {
         return winners[blockIdx.x * winners_per_tower + winner];
     });
-    podium_write(&best, &tower, &room, blockIdx.x);
+    podium_write(&best, &tower, room_hits_of(&room, blockIdx.x), room.hits_per_tower);
 }
 
 size_t parapet_heats_scratch_bytes(const parapet_room *room) {

@@ -15,11 +15,12 @@ enum {
     FETCH_SPANS_MAX = 18, /* enough for every column of one room, and the cell counts */
 };
 
-/* Whole lines of pinned memory to copy to the device; with no `host`, lines to clear. */
+/* Pinned memory to copy to the device, from the start of a line; with no `host`, memory to clear.
+ */
 struct fetch_span {
     const char *host;
     char *device;
-    size_t bytes;
+    size_t bytes, bytes_max; /* it may grow as far as its allocation goes */
 };
 
 struct fetch_list {
@@ -35,21 +36,28 @@ struct squad {
     uint32_t first_tower;
 };
 
-cudaError_t parapet_launch_scan(queue on, const squad *squads, uint32_t squad_count,
-                                uint32_t towers_max, bool plain);
+struct scan_shape {
+    uint32_t squads, towers_max, hits_per_tower_max;
+    bool plain, ends_batch;
+};
+
+size_t parapet_scan_scratch_bytes(const scan_shape *shape);
+cudaError_t parapet_launch_scan(queue on, const squad *squads, const scan_shape *shape,
+                                void *scratch);
 
 /* For a room of few towers. Its critters are read once, so they may stay in pinned memory. */
 size_t parapet_heats_scratch_bytes(const parapet_room *room);
 cudaError_t parapet_launch_heats(queue on, const parapet_room *room, void *scratch);
 
-/* What building a tree needs. The first kernel copies the grid's two axes from pinned memory as it
- * counts; every other column has been fetched, and `counts` cleared. */
+/* What building a tree needs. The grid's two axes are read from pinned memory as they are counted;
+ * every other column has been fetched, and `counts` cleared. */
 struct tree_build {
     grid cells;
-    const float *pinned_axis[2];
-    parapet_critters critters; /* on the device */
+
+    parapet_critters critters;
     uint32_t *counts, *starts; /* one for each cell */
-    uint2 *tickets;            /* one for each critter: its cell, and its turn there */
+    float2 *points;  /* for each critter, its coordinates on the grid's axes, to load as one */
+    uint32_t *turns; /* for each critter, how many came to its cell before it */
 };
 
 cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *build);

@@ -2,7 +2,7 @@
 #include "gpu/device/lane.cuh"
 
 /* Fetching a gap of this size is quicker than starting a new span. */
-enum { GAP_BYTES_MAX = 1024, TOWER_COLUMNS = 8, TOWER_BYTES_MAX = 26 };
+enum { GAP_BYTES_MAX = 1024 };
 
 static cudaError_t first_failure(cudaError_t earlier, cudaError_t later) {
     return earlier != cudaSuccess ? earlier : later;
@@ -44,12 +44,6 @@ cudaError_t parapet_lane_trim(lane *self) {
     return error;
 }
 
-size_t parapet_lane_column_bytes(const parapet_room *room) {
-    size_t columns = critters_column_count(&room->critters);
-    return (size_t)room->towers.count * TOWER_BYTES_MAX + TOWER_COLUMNS * LINE_BYTES +
-           columns * (room->critters.count * sizeof(word) + LINE_BYTES);
-}
-
 /* Allocating takes milliseconds, so buffers grow with room to spare. */
 cudaError_t parapet_lane_begin(lane *self, const mirror *pinned, size_t hit_bytes,
                                size_t input_bytes, size_t scratch_bytes) {
@@ -71,7 +65,7 @@ cudaError_t parapet_lane_begin(lane *self, const mirror *pinned, size_t hit_byte
     self->pinned = pinned;
     self->staged_bytes = hit_bytes;
     self->staged_hit_bytes = 0;
-    self->fetches.count = 0;
+    self->fetches = {};
     return cudaSuccess;
 }
 
@@ -91,7 +85,8 @@ static inline bool fetch_lines(fetch_list *list, const mirror *pair, const void 
     }
     if (list->count == FETCH_SPANS_MAX)
         return false;
-    list->span[list->count++] = {pair->host + start, pair->device + start, end - start};
+    list->span[list->count++] = {pair->host + start, pair->device + start, end - start,
+                                 pair->bytes - start};
     return true;
 }
 
@@ -118,26 +113,31 @@ void *parapet_lane_take(lane *self, size_t bytes, const void **on_device) {
     return staged;
 }
 
-const void *parapet_lane_pin(lane *self, const void *column, size_t bytes, void **twin) {
-    const mirror *pair = mirror_holding(self->pinned, column, bytes);
-    if (!pair) {
-        pair = &self->staging;
-        column = memcpy(stage(self, bytes), column, bytes);
-    }
-    if (twin)
-        *twin = twin_of(pair, column);
-    return column;
+const void *parapet_lane_pin(lane *self, const void *column, size_t bytes) {
+    return mirror_holding(self->pinned, column, bytes) ? column
+                                                       : memcpy(stage(self, bytes), column, bytes);
 }
 
-static inline const void *send(lane *self, const void *column, size_t bytes) {
-    if (!column)
-        return NULL;
+static __attribute__((noinline)) const void *send_apart(lane *self, const void *column,
+                                                        size_t bytes) {
     const mirror *pair = mirror_holding(self->pinned, column, bytes);
     if (pair && fetch_lines(&self->fetches, pair, column, bytes))
         return twin_of(pair, column);
     const void *on_device;
     memcpy(parapet_lane_take(self, bytes, &on_device), column, bytes);
     return on_device;
+}
+
+/* A batch has thousands of columns, and most lie just after the one before. */
+static __forceinline__ const void *send(lane *self, const void *column, size_t bytes) {
+    if (!column)
+        return NULL;
+    fetch_span *span = &self->fetches.span[self->fetches.count - (self->fetches.count > 0)];
+    size_t start = (uintptr_t)column - (uintptr_t)span->host;
+    if (start > span->bytes + GAP_BYTES_MAX || start + bytes >= span->bytes_max)
+        return send_apart(self, column, bytes);
+    span->bytes = start + bytes > span->bytes ? start + bytes : span->bytes;
+    return span->device + start;
 }
 
 /* Kernels write a hit as one aligned 8-byte store. */

@@ -42,7 +42,11 @@ struct lane {
 };
 
 /* The most staging memory that the room's columns can take. */
-size_t parapet_lane_column_bytes(const parapet_room *room);
+static inline size_t lane_column_bytes(const parapet_room *room) {
+    enum { TOWER_BYTES_MAX = 26, PADDING_BYTES_MAX = 16 * LINE_BYTES };
+    return (size_t)room->towers.count * TOWER_BYTES_MAX + PADDING_BYTES_MAX +
+           sizeof(word) * room->critters.count * critters_column_count(&room->critters);
+}
 
 /* Starts on an idle lane, with space for the rooms' hits and `input_bytes` more. */
 cudaError_t parapet_lane_begin(lane *self, const mirror *pinned, size_t hit_bytes,
@@ -51,8 +55,8 @@ cudaError_t parapet_lane_begin(lane *self, const mirror *pinned, size_t hit_byte
 /* Staging memory for the host to fill, which will be fetched to `*on_device`. */
 void *parapet_lane_take(lane *self, size_t bytes, const void **on_device);
 
-/* The column in pinned memory, staged if need be. `twin` may be NULL. */
-const void *parapet_lane_pin(lane *self, const void *column, size_t bytes, void **twin);
+/* The column in pinned memory, staged if need be.  */
+const void *parapet_lane_pin(lane *self, const void *column, size_t bytes);
 
 /* Points a copy of a room at where the lane's fetches will put its columns, and at hits that the
  * device can write. Critter columns whose bit is in `kept_columns` are left as they are. */

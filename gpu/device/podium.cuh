@@ -15,13 +15,37 @@ static __device__ __forceinline__ parapet_rank rank_least(parapet_rank a, parape
     return rank_before(b, a) ? b : a;
 }
 
+/* From Ampere on, the whole ladder of shuffles is one instruction. */
+static __device__ __forceinline__ uint32_t warp_min(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(ALL_LANES, value);
+#else
+    for (uint32_t distance = WARP / 2; distance > 0; distance /= 2)
+        value = min(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
 static __device__ __forceinline__ parapet_rank rank_of_lane(parapet_rank rank, uint32_t lane) {
     return {__shfl_sync(ALL_LANES, rank.high, lane), __shfl_sync(ALL_LANES, rank.low, lane)};
 }
 
+/* The least of the warp's ranks, decided 32 bits at a time from the top. */
+static __device__ __forceinline__ parapet_rank warp_least(parapet_rank mine) {
+    uint32_t part[] = {uint32_t(mine.high >> 32), uint32_t(mine.high), uint32_t(mine.low >> 32),
+                       uint32_t(mine.low)};
+    bool in_the_race = true;
+    for (uint32_t &own : part) {
+        uint32_t least = warp_min(in_the_race ? own : UINT32_MAX);
+        in_the_race = in_the_race && own == least;
+        own = least;
+    }
+    return {(uint64_t)part[0] << 32 | part[1], (uint64_t)part[2] << 32 | part[3]};
+}
+
 /* The least of all threads' ranks, or none if no rank beats the bar.
  *
- * The whole key moves at once, so a distance cannot part from its index. Each slot has one writer.
+ * A distance cannot part from its index, since they are one key. Each slot has one writer.
  * The second barrier puts the writes before the reads, and the first puts the previous call's reads
  * before these writes. */
 template <int THREADS>
@@ -29,14 +53,13 @@ static __device__ __forceinline__ parapet_rank block_least(parapet_rank mine, pa
     __shared__ parapet_rank least_of_warp[THREADS / WARP];
     if (!__syncthreads_or(rank_before(mine, bar)))
         return rank_none();
-    for (uint32_t distance = WARP / 2; distance > 0; distance /= 2)
-        mine = rank_least(mine, rank_of_lane(mine, threadIdx.x ^ distance));
+    mine = warp_least(mine);
     if (threadIdx.x % WARP == 0)
         least_of_warp[threadIdx.x / WARP] = mine;
     __syncthreads();
-    for (uint32_t warp = 0; warp < THREADS / WARP; warp++)
-        mine = rank_least(mine, least_of_warp[warp]);
-    return mine;
+    if (THREADS == 2 * WARP)
+        return rank_least(least_of_warp[0], least_of_warp[1]);
+    return warp_least(least_of_warp[threadIdx.x % (THREADS / WARP)]);
 }
 
 /* Each warp has its own copy, in registers. */
@@ -97,15 +120,15 @@ static __device__ __forceinline__ void podium_offer_rows(podium *best, const rul
     }
 }
 
-/* One thread writes each hit, in one store: hits lie in host memory, where each store is a packet.
+/* One thread writes each hit, in one store: hits may lie in host memory, where each store is a
+ * packet.
  */
 static __device__ __forceinline__ void podium_write(const podium *best, const rule_tower *tower,
-                                                    const parapet_room *room, uint32_t row) {
-    if (threadIdx.x >= room->hits_per_tower)
+                                                    parapet_hit *hits, uint32_t hit_count) {
+    if (threadIdx.x >= hit_count)
         return;
     parapet_hit hit = rank_hit(tower, best->step);
-    ((uint2 *)room->hits)[(size_t)row * room->hits_per_tower + threadIdx.x] =
-        make_uint2(hit.critter, __float_as_uint(hit.distance));
+    ((uint2 *)hits)[threadIdx.x] = make_uint2(hit.critter, __float_as_uint(hit.distance));
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* Large rooms: each tower's block walks down the tree, a thread for each child of a node. */
+
 #include "gpu/device/podium.cuh"
 
 static_assert(TOWER_THREADS == 2 * WARP && TREE_LEAF_CRITTERS == (int)TOWER_THREADS,
@@ -23,17 +24,24 @@ static __device__ __forceinline__ int most_promising(parapet_rank bound, parapet
     return rank_is_none(best) ? -1 : (int)rank_place(best);
 }
 
-/* Offers the critters of the first HAND_RANKS leaves in the set, and returns the other leaves. */
-template <bool PLAIN>
+/* Offers the critters of the first COUNT leaves in the set, which is not empty, and returns the
+ * other leaves. Loads are not skipped but repeated, which lets them overlap. */
+template <int COUNT, bool PLAIN>
 static __device__ __forceinline__ uint64_t offer_leaves(podium *best, const rule_tower *tower,
                                                         const crowd *sorted, uint32_t first_leaf,
                                                         uint64_t leaves) {
-    parapet_rank hand[HAND_RANKS];
-    for (int i = 0; i < HAND_RANKS; i++, leaves &= leaves - 1) {
-        uint32_t row = (first_leaf + __ffsll(leaves) - 1) * TREE_LEAF_CRITTERS + threadIdx.x;
-        bool present = leaves && row < sorted->critters.count;
-        hand[i] = present ? crowd_rank(tower, sorted, row, PLAIN) : rank_none();
+    rule_critter critters[COUNT];
+    bool present[COUNT];
+    uint32_t row = 0;
+    for (int i = 0; i < COUNT; i++, leaves &= leaves - 1) {
+        row = leaves ? (first_leaf + __ffsll(leaves) - 1) * TREE_LEAF_CRITTERS + threadIdx.x : row;
+        present[i] = leaves && row < sorted->critters.count;
+        row = min(row, sorted->critters.count - 1);
+        critters[i] = rule_critter_at(&sorted->critters, row, sorted->place[row], PLAIN);
     }
+    parapet_rank hand[HAND_RANKS];
+    for (int i = 0; i < HAND_RANKS; i++)
+        hand[i] = i < COUNT && present[i] ? rule_rank(tower, &critters[i], PLAIN) : rank_none();
     podium_offer<TOWER_THREADS>(best, tower, hand);
     return leaves;
 }
@@ -54,17 +62,20 @@ static __device__ __forceinline__ void visit(podium *best, const rule_tower *tow
         }
     } else {
         /* The best leaf sets a good bar. The few that can still beat it need no order. */
+        const crowd *sorted = &index->level[0].low;
         int child = most_promising(bound, best->bar);
-        for (uint64_t leaves = child < 0 ? 0 : 1ULL << child; leaves;) {
-            leaves ^= offer_leaves<PLAIN>(best, tower, &index->level[0].low, first, leaves);
-            bound = leaves >> threadIdx.x & 1 ? rank_none() : bound;
-            leaves = block_ballot(rank_before(bound, best->bar));
-        }
+        if (child < 0)
+            return;
+        offer_leaves<1, PLAIN>(best, tower, sorted, first, 1ULL << child);
+        for (uint64_t left = ~(1ULL << child);
+             (left &= block_ballot(rank_before(bound, best->bar)));)
+            left = offer_leaves < PLAIN ? HAND_RANKS : 2,
+            PLAIN > (best, tower, sorted, first, left);
     }
 }
 
 template <int TOP, bool PLAIN>
-static __global__ void __launch_bounds__(TOWER_THREADS)
+static __global__ void __launch_bounds__(TOWER_THREADS, 16)
     search(const __grid_constant__ parapet_room room, const __grid_constant__ tree index,
            uint32_t first_tower) {
     await_turn();
@@ -72,7 +83,7 @@ static __global__ void __launch_bounds__(TOWER_THREADS)
     const rule_tower tower = rule_tower_at(&room, row, PLAIN);
     podium best = podium_empty(&tower);
     visit<TOP, PLAIN>(&best, &tower, &index, 0);
-    podium_write(&best, &tower, &room, row);
+    podium_write(&best, &tower, room_hits_of(&room, row), room.hits_per_tower);
 }
 
 cudaError_t parapet_launch_search(queue on, const parapet_room *room, const tree *index,
@@ -81,5 +92,6 @@ cudaError_t parapet_launch_search(queue on, const parapet_room *room, const tree
     auto kernel = rule_room_is_plain(room)
                       ? (index->top == 2 ? search<2, true> : search<3, true>)
                       : (index->top == 2 ? search<2, false> : search<3, false>);
+
     return launch(on, kernel, end_tower - first_tower, TOWER_THREADS, *room, *index, first_tower);
 }

@@ -1,58 +1,103 @@
-/* Builds the tree: a counting sort by cell, then each level from the one below. */
+/* Builds the tree: sorts the critters by cell, then fills each level from the one below. */
 #include "gpu/host/kernels.h"
 
-enum { BATCH_CRITTERS = 256 };
+ALWAYS_INLINE extent summarise(uint32_t kind, const word *low, const word *high, size_t rows) {
+    extent summary = extent_empty(kind);
+#pragma GCC unroll 1
+    for (size_t row = 0; row < rows; row++)
+        summary = extent_join(kind, summary, extent_of(kind, low[row], high[row]));
+    return summary;
+}
 
-static void add_rises(float *restrict sums, const grid_axis *axis, const parapet_critters *critters,
-                      uint32_t first, uint32_t rows) {
-    const float *coordinates = (const float *)critters_column(critters, axis->column) + first;
-    for (uint32_t r = 0; r < axis->ramp_count; r++) {
-        grid_ramp ramp = axis->ramp[r];
-        for (uint32_t i = 0; i < rows; i++)
-            sums[i] = (r ? sums[i] : 0) + grid_rise(ramp, coordinates[i]);
+/* `kind` is a constant: any column whose values are of this one's type. */
+ALWAYS_INLINE void fill_nodes_of_kind(const tree *index, uint32_t level, uint32_t column,
+                                      uint32_t kind, size_t first, size_t end) {
+    const tree_level *children = &index->level[level - 1], *nodes = &index->level[level];
+    const word *low = crowd_column(&children->low, column);
+    const word *high = crowd_column(&children->high, column);
+    word *node_low = crowd_column(&nodes->low, column);
+    word *node_high = crowd_column(&nodes->high, column);
+    size_t fan = level == 1 ? TREE_LEAF_CRITTERS : index->fan, rows = tree_rows(index, level - 1);
+    for (size_t node = first, row = first * fan; node < end; node++, row += fan) {
+        extent summary = level == 1 && row + fan <= rows
+                             ? summarise(kind, low + row, low + row, TREE_LEAF_CRITTERS)
+                             : summarise(kind, low + row, high + row, lesser(rows - row, fan));
+        extent_store(kind, summary, &node_low[node], &node_high[node]);
     }
 }
 
-static void count_cells(const cpu_sort *sort, const parapet_critters *critters) {
-    uint32_t bits = sort->cells.bits, *counts = sort->next_row;
-    memset(counts, 0, grid_cells(&sort->cells) * sizeof *counts);
-    for (uint32_t first = 0; first < critters->count; first += BATCH_CRITTERS) {
-        uint32_t rows = lesser(critters->count - first, BATCH_CRITTERS);
-        uint16_t *cell_of = sort->cell_of + first;
-        _Alignas(64) float across[BATCH_CRITTERS], down[BATCH_CRITTERS];
-        add_rises(across, &sort->cells.axis[0], critters, first, rows);
-        add_rises(down, &sort->cells.axis[1], critters, first, rows);
-        for (uint32_t i = 0; i < rows; i++)
-            cell_of[i] = (uint16_t)((int32_t)down[i] << bits | (int32_t)across[i]);
-#pragma GCC unroll 4
-        for (uint32_t i = 0; i < rows; i++)
-            counts[cell_of[i]]++;
-    }
+static void fill_nodes(const tree *index, uint32_t level, uint32_t column, size_t first,
+                       size_t end) {
+    if (column < COLUMN_LAYERS)
+        fill_nodes_of_kind(index, level, column, COLUMN_X, first, end);
+    else if (column == COLUMN_LAYERS)
+        fill_nodes_of_kind(index, level, column, COLUMN_LAYERS, first, end);
+    else
+        fill_nodes_of_kind(index, level, column, COLUMN_PLACE, first, end);
 }
 
-static void counts_to_rows(const cpu_sort *sort) {
-    uint32_t bits = sort->cells.bits, cells = grid_cells(&sort->cells), row = 0;
-    for (uint32_t i = 0; i < cells; i++) {
-        uint32_t cell = sort->curve[i] >> GRID_BITS_MAX << bits | (uint8_t)sort->curve[i];
-        uint32_t count = sort->next_row[cell];
-        sort->next_row[cell] = row;
-        row += count;
-    }
+/* Fills the leaves that these sorted rows complete, while they are in the cache. */
+static void fill_leaves(const tree *index, uint32_t column, size_t first_row, size_t end_row) {
+    fill_nodes(index, 1, column, first_row / TREE_LEAF_CRITTERS,
+               end_row == tree_rows(index, 0) ? tree_rows(index, 1) : end_row / TREE_LEAF_CRITTERS);
 }
 
-static void sort_places(uint32_t *restrict places, const cpu_sort *sort, uint32_t count) {
-    uint32_t *next_row = sort->next_row;
-    const uint16_t *cell_of = sort->cell_of;
-#pragma GCC unroll 4
-    for (uint32_t place = 0; place < count; place++)
-        places[next_row[cell_of[place]]++] = place;
-}
-
-static void gather(word *restrict sorted, const word *values, const uint32_t *places,
-                   uint32_t count) {
+static void gather(word *restrict sorted, const word *values, const uint32_t *order, size_t rows) {
 #pragma GCC unroll 8
-    for (uint32_t row = 0; row < count; row++)
-        sorted[row] = values[places[row]];
+    for (size_t row = 0; row < rows; row++)
+        sorted[row] = values[order[row]];
+}
+
+static void order_critters(const cpu_sort *sort, const parapet_critters *critters,
+                           uint32_t *order) {
+    grid cells = parapet_grid_fit(critters, critters->count / CPU_CRITTERS_PER_CELL);
+    KERNEL(order)(sort, &cells, critters, order);
+}
+
+static void sort_whole(const tree *index, const parapet_critters *critters, const cpu_sort *sort) {
+    const crowd *sorted = &index->level[0].low;
+    order_critters(sort, critters, crowd_column(sorted, COLUMN_PLACE));
+    fill_leaves(index, COLUMN_PLACE, 0, critters->count);
+    for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
+        const word *values = critters_column(critters, column);
+        if (!values)
+            continue;
+        gather(crowd_column(sorted, column), values, sorted->place, critters->count);
+        fill_leaves(index, column, 0, critters->count);
+    }
+}
+
+/* Sorts rows of the tree where they lie, with a grid of their own. */
+static void sort_district(const tree *index, const cpu_sort *sort, size_t first, size_t end) {
+    const crowd *sorted = &index->level[0].low;
+    parapet_critters district = {.count = end - first};
+    for (uint32_t column = COLUMN_X; column <= COLUMN_Z; column++) {
+        const word *values = crowd_column(sorted, column);
+        critters_set_column(&district, column, values ? values + first : NULL);
+    }
+    uint32_t *order = sort->spare;
+    word *unsorted = sort->spare + district.count;
+    order_critters(sort, &district, order);
+    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
+        word *values = crowd_column(sorted, column);
+        if (!values)
+            continue;
+        memcpy(unsorted, values + first, district.count * sizeof(word));
+        gather(values + first, unsorted, order, district.count);
+        fill_leaves(index, column, first, end);
+    }
+}
+
+/* Sorting reads and writes at random, so a crowd too large for the cache is dealt into districts
+ * first. */
+static void sort_by_district(const tree *index, const parapet_critters *critters,
+                             const cpu_sort *sort) {
+    uint32_t ends[CPU_DISTRICTS];
+    KERNEL(deal)(sort, critters, &index->level[0].low, ends);
+    for (size_t i = 0, first = 0; i < CPU_DISTRICTS; first = ends[i++]) {
+        if (first < ends[i])
+            sort_district(index, sort, first, ends[i]);
+    }
 }
 
 static void pad(const crowd *rows, uint32_t column) {
@@ -61,50 +106,19 @@ static void pad(const crowd *rows, uint32_t column) {
         values[row] = PADDING;
 }
 
-ALWAYS_INLINE extent summarise(uint32_t column, const word *low, const word *high, uint32_t rows) {
-    extent summary = extent_empty(column);
-#pragma GCC unroll 1
-    for (uint32_t row = 0; row < rows; row++)
-        summary = extent_join(column, summary, extent_of(column, low[row], high[row]));
-    return summary;
-}
-
-/* `kind` is a constant: any column whose values are of this one's type. */
-ALWAYS_INLINE void summarise_levels(const tree *index, uint32_t column, uint32_t kind) {
-    for (uint32_t level = 1; level <= index->top; level++) {
-        const tree_level *children = &index->level[level - 1], *nodes = &index->level[level];
-        const word *low = crowd_column(&children->low, column);
-        const word *high = crowd_column(&children->high, column);
-        word *node_low = crowd_column(&nodes->low, column);
-        word *node_high = crowd_column(&nodes->high, column);
-        uint32_t fan = level == 1 ? TREE_LEAF_CRITTERS : CPU_TREE_FAN;
-        uint32_t rows = tree_rows(index, level - 1);
-        for (uint32_t row = 0; row < rows; row += fan) {
-            extent summary = summarise(kind, low + row, high + row, lesser(rows - row, fan));
-            extent_store(kind, summary, node_low++, node_high++);
-        }
-        pad(&nodes->low, column);
-        pad(&nodes->high, column);
-    }
-}
-
 void KERNEL(build)(const tree *index, const parapet_critters *critters, const cpu_sort *sort) {
-    const crowd *sorted = &index->level[0].low;
-    count_cells(sort, critters);
-    counts_to_rows(sort);
-    sort_places(crowd_column(sorted, COLUMN_PLACE), sort, critters->count);
+    if (critters->count <= CPU_WHOLE_CRITTERS_MAX)
+        sort_whole(index, critters, sort);
+    else
+        sort_by_district(index, critters, sort);
     for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
-        word *values = crowd_column(sorted, column);
-        if (!values)
-            continue;
-        if (column != COLUMN_PLACE)
-            gather(values, critters_column(critters, column), sorted->place, critters->count);
-        pad(sorted, column);
-        if (column < COLUMN_LAYERS)
-            summarise_levels(index, column, COLUMN_X);
-        else if (column == COLUMN_LAYERS)
-            summarise_levels(index, column, COLUMN_LAYERS);
-        else
-            summarise_levels(index, column, COLUMN_PLACE);
+        for (uint32_t level = 0; level <= index->top; level++) {
+            if (!crowd_column(&index->level[level].low, column))
+                break;
+            if (level > 1)
+                fill_nodes(index, level, column, 0, tree_rows(index, level));
+            pad(&index->level[level].low, column);
+            pad(&index->level[level].high, column);
+        }
     }
 }

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CRITTERS_PER_CELL = 16, CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
 void parapet_cpu_init(cpu_engine *engine, parapet_simd simd_max) {
 #define ENGINE_FOR(level, suffix)                                                                  \
     (cpu_engine){.simd = (level),                                                                  \
                  .scan = parapet_scan_##suffix,                                                    \
+                 .order = parapet_order_##suffix,                                                  \
                  .build = parapet_build_##suffix,                                                  \
                  .search = parapet_search_##suffix}
     *engine = ENGINE_FOR(PARAPET_SIMD_BASELINE, baseline);
@@ -79,29 +80,39 @@ static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
     return true;
 }
 
-static bool build_index(cpu_engine *engine, const parapet_critters *critters) {
-    cpu_sort sort = {.cells = parapet_grid_fit(critters, critters->count / CRITTERS_PER_CELL)};
-    size_t tree_bytes = parapet_tree_lay_out(&engine->index, critters, CPU_TREE_FAN, NULL);
-    size_t cells = grid_cells(&sort.cells);
-    size_t sort_bytes = cells * sizeof *sort.next_row + critters->count * sizeof *sort.cell_of;
-    if (!reserve_memory(engine, tree_bytes + sort_bytes) || !reserve_curve(engine, sort.cells.bits))
+static void order_towers(cpu_engine *engine, const parapet_towers *towers, const cpu_sort *sort) {
+    parapet_critters points = {towers->count, towers->x, towers->y, .z = towers->z};
+    grid cells = parapet_grid_fit(&points, towers->count / 4);
+    engine->order(sort, &cells, &points, engine->tower_order);
+}
+
+static bool build_index(cpu_engine *engine, const parapet_room *room) {
+    const parapet_critters *critters = &room->critters;
+    size_t towers = room->towers.count, rows = towers > critters->count ? towers : critters->count;
+    uint32_t lanes = 4U << engine->simd, bits = parapet_grid_bits(rows / 4);
+    size_t tree_bytes = parapet_tree_lay_out(&engine->index, critters, lanes, NULL);
+    size_t cells = (size_t)1 << 2 * bits, words = towers + cells + 2 * (size_t)critters->count;
+    if (!reserve_memory(engine, tree_bytes + words * sizeof(word) + rows * sizeof(uint16_t)) ||
+        !reserve_curve(engine, bits))
         return false;
-    parapet_tree_lay_out(&engine->index, critters, CPU_TREE_FAN, engine->memory);
-    sort.curve = engine->curve;
-    sort.next_row = (uint32_t *)((char *)engine->memory + tree_bytes);
-    sort.cell_of = (uint16_t *)(sort.next_row + cells);
+    parapet_tree_lay_out(&engine->index, critters, lanes, engine->memory);
+    engine->tower_order = (uint32_t *)((char *)engine->memory + tree_bytes);
+    cpu_sort sort = {.curve = engine->curve, .next_row = engine->tower_order + towers};
+    sort.spare = sort.next_row + cells;
+    sort.cell_of = (uint16_t *)(engine->tower_order + words);
     engine->build(&engine->index, critters, &sort);
+    order_towers(engine, &room->towers, &sort);
     return true;
 }
 
 void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room) {
-    engine->indexed = index_ns(room) < scan_ns(room) && build_index(engine, &room->critters);
+    engine->indexed = index_ns(room) < scan_ns(room) && build_index(engine, room);
 }
 
 void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint32_t first,
                         uint32_t end) {
     if (engine->indexed)
-        engine->search(room, &engine->index, first, end);
+        engine->search(room, &engine->index, engine->tower_order + first, end - first);
     else
         engine->scan(room, first, end);
 }

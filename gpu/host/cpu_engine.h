@@ -10,10 +10,12 @@
 typedef struct cpu_engine {
     parapet_simd simd;
     cpu_scan *scan;
+    cpu_order *order;
     cpu_build *build;
     cpu_search *search;
     bool indexed; /* whether the prepared room has a tree */
     tree index;
+    uint32_t *tower_order; /* neighbours follow one another, and find their leaves in the cache */
     void *memory;
     size_t memory_bytes;
     uint16_t *curve; /* as in cpu_sort, for grids of up to curve_bits */
@@ -28,7 +30,7 @@ void parapet_cpu_trim(cpu_engine *engine);
 /* Cannot fail: a room whose index finds no memory is scanned. */
 void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room);
 
-/* Answers the prepared room's towers from `first` up to `end`. */
+/* Answers the prepared room's towers from `first` up to `end`, in an order of its own. */
 void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint32_t first,
                         uint32_t end);
 

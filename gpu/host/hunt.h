@@ -42,7 +42,7 @@ ALWAYS_INLINE void hunt_end(const hunt *self, const parapet_room *room, uint32_t
         room->hits[row] = rank_hit(&(rule_tower){.policy = PARAPET_NEAREST}, self->bar);
         return;
     }
-    parapet_hit *hits = &room->hits[(size_t)row * room->hits_per_tower];
+    parapet_hit *hits = room_hits_of(room, row);
     for (uint32_t shot = 0; shot < room->hits_per_tower; shot++)
         hits[shot] = rank_hit(&self->tower, self->kept[shot]);
 }
@@ -78,10 +78,9 @@ typedef enum reach { TO_POINT, TO_NEAR_SIDE, TO_FAR_SIDE } reach;
 
 ALWAYS_INLINE floats estimate_axis(floats sum, float from, const float *low, const float *high,
                                    reach to) {
-    floats to_low = floats_at(low) - from;
     if (to == TO_POINT)
-        return floats_add_square(sum, to_low);
-    floats from_high = from - floats_at(high);
+        return floats_add_square(sum, from - floats_at(low));
+    floats to_low = floats_at(low) - from, from_high = from - floats_at(high);
     return floats_add_square(sum, to == TO_FAR_SIDE
                                       ? floats_min(to_low, from_high)
                                       : floats_max(floats_max(to_low, from_high), floats_all(0)));
@@ -89,7 +88,7 @@ ALWAYS_INLINE floats estimate_axis(floats sum, float from, const float *low, con
 
 /* Squared distances to LANES critters or boxes. */
 ALWAYS_INLINE floats estimate(const rule_tower *tower, const parapet_critters *low,
-                              const parapet_critters *high, uint32_t row, reach to, bool plain) {
+                              const parapet_critters *high, size_t row, reach to, bool plain) {
     floats sum =
         floats_all(plain || low->z ? ESTIMATE_FLOOR : ESTIMATE_FLOOR + tower->z * tower->z);
     sum = estimate_axis(sum, tower->x, low->x + row, high->x + row, to);
@@ -98,7 +97,7 @@ ALWAYS_INLINE floats estimate(const rule_tower *tower, const parapet_critters *l
 }
 
 ALWAYS_INLINE lane_set sieve_eligible(const rule_tower *tower, const parapet_critters *high,
-                                      uint32_t row, floats near_sq, floats far_sq) {
+                                      size_t row, floats near_sq, floats far_sq) {
     lane_set lanes = UINT32_MAX;
     if (high->radius) {
         floats range = floats_at(high->radius + row) + tower->range;
@@ -114,13 +113,21 @@ ALWAYS_INLINE lane_set sieve_eligible(const rule_tower *tower, const parapet_cri
     return tower->mask & 1 ? lanes : 0;
 }
 
+/* The column that gives the tower's scores, at their best for each node; NULL if there is none. */
+ALWAYS_INLINE const float *scored_column(const rule_tower *tower, const crowd *low,
+                                         const crowd *high) {
+    const crowd *best = rule_wants_greatest(tower->policy) ? high : low;
+    if (rule_scores_hp(tower->policy))
+        return best->critters.hp;
+    return rule_scores_progress(tower->policy) ? best->critters.progress : NULL;
+}
+
 /* The least scores that LANES critters or nodes can have, from the rule's own functions, in loops
  * that the compiler vectorises. False where there is nothing to go by. */
 ALWAYS_INLINE bool sieve_scores(const rule_tower *tower, const crowd *low, const crowd *high,
-                                uint32_t row, bool boxes, uint32_t scores[LANES]) {
+                                size_t row, bool boxes, uint32_t scores[LANES]) {
     uint32_t policy = tower->policy;
-    const parapet_critters *best = rule_wants_greatest(policy) ? &high->critters : &low->critters;
-    const float *values = rule_scores_hp(policy) ? best->hp : best->progress;
+    const float *values = scored_column(tower, low, high);
     if (policy == PARAPET_RANDOM) {
         if (boxes)
             return false;
@@ -142,7 +149,7 @@ ALWAYS_INLINE bool sieve_scores(const rule_tower *tower, const crowd *low, const
 
 /* Those that may beat the bar, if their priority is the same as its. */
 ALWAYS_INLINE lane_set sieve_policy(const hunt *self, const crowd *low, const crowd *high,
-                                    uint32_t row, bool boxes, floats near_sq, floats far_sq) {
+                                    size_t row, bool boxes, floats near_sq, floats far_sq) {
     if (self->tower.policy == PARAPET_FARTHEST)
         return floats_at_most(floats_all(ESTIMATE_BELOW(self->bar_sq)), far_sq);
     lane_set nearer = floats_at_most(near_sq, floats_all(ESTIMATE_ABOVE(self->bar_sq)));
@@ -156,27 +163,36 @@ ALWAYS_INLINE lane_set sieve_policy(const hunt *self, const crowd *low, const cr
     return ints_below(signed_scores, bar) | (ints_equal(signed_scores, bar) & nearer);
 }
 
+ALWAYS_INLINE lane_set sieve_priority(const hunt *self, const int32_t *priorities,
+                                      lane_set better_if_equal) {
+    ints priority = ints_at(priorities), bar = ints_all(rank_priority(self->bar));
+    return ints_below(bar, priority) | (ints_equal(bar, priority) & better_if_equal);
+}
+
+typedef struct sieved {
+    lane_set lanes;
+    floats near_sq, far_sq;
+} sieved;
+
 /* Of the LANES critters or nodes from `row`, those that may be eligible and beat the bar. The
  * columns have room for whole vectors; rows past their count never pass. */
-ALWAYS_INLINE lane_set hunt_sieve(const hunt *self, const crowd *low, const crowd *high,
-                                  uint32_t row, bool boxes, bool plain) {
+ALWAYS_INLINE sieved hunt_sieve(const hunt *self, const crowd *low, const crowd *high, size_t row,
+                                bool boxes, bool plain) {
     const rule_tower *tower = &self->tower;
     const parapet_critters *least = &low->critters, *most = &high->critters;
     floats near_sq = estimate(tower, least, most, row, boxes ? TO_NEAR_SIDE : TO_POINT, plain);
     lane_set lanes = floats_at_most(near_sq, floats_all(self->limit_sq));
     lanes &= (1U << lesser(least->count - row, LANES)) - 1;
     if (plain)
-        return lanes;
+        return (sieved){lanes, near_sq, near_sq};
 
     floats far_sq = boxes ? estimate(tower, least, most, row, TO_FAR_SIDE, plain) : near_sq;
     lanes &= sieve_eligible(tower, most, row, near_sq, far_sq);
-    if (rank_is_none(self->bar))
-        return lanes;
-    lane_set better = sieve_policy(self, low, high, row, boxes, near_sq, far_sq);
-    if (!most->priority)
-        return lanes & better;
-    ints priority = ints_at(most->priority + row), bar = ints_all(rank_priority(self->bar));
-    return lanes & (ints_below(bar, priority) | (ints_equal(bar, priority) & better));
+    if (!rank_is_none(self->bar)) {
+        lane_set better = sieve_policy(self, low, high, row, boxes, near_sq, far_sq);
+        lanes &= most->priority ? sieve_priority(self, most->priority + row, better) : better;
+    }
+    return (sieved){lanes, near_sq, far_sq};
 }
 
 #endif

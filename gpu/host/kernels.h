@@ -5,29 +5,44 @@
 #include "gpu/grid.h"
 #include "gpu/tree.h"
 
-enum { CPU_TREE_FAN = 16 };
+enum {
+    CPU_CRITTERS_PER_CELL = 16,
+    CPU_WHOLE_CRITTERS_MAX = 1 << 17, /* more are sorted a district at a time */
+    CPU_DISTRICTS = 64,
+};
 
-/* Fills columns up to whole vectors. As a coordinate it is 2^60: far away, with a finite square. */
+/* Fills columns up to whole leaves. As a coordinate it is 2^60: far away, with a finite square. */
 #define PADDING 0x5D800000U
 
-/* Scratch memory for sorting critters by cell. */
+/* Scratch memory for sorting by cell. */
 typedef struct cpu_sort {
-    grid cells;
     const uint16_t *curve; /* the cells in the curve's order, as down << GRID_BITS_MAX | across */
     uint32_t *next_row;    /* one for each cell */
-    uint16_t *cell_of;     /* one for each critter */
+    uint32_t *spare;       /* two for each critter */
+    uint16_t *cell_of;     /* one for each critter or tower */
 } cpu_sort;
 
-/* These two answer the room's towers from `first` up to `end`. */
-typedef void cpu_scan(const parapet_room *room, uint32_t first, uint32_t end);
-typedef void cpu_search(const parapet_room *room, const tree *index, uint32_t first, uint32_t end);
+/* Lists the rows of `points` in the order of their cells. */
+typedef void cpu_order(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
+                       uint32_t *order);
 
-/* Fills in a tree that has been laid out. */
+/* Copies the critters to `to`, district by district, and says where each district ends. */
+typedef void cpu_deal(const cpu_sort *sort, const parapet_critters *critters, const crowd *to,
+                      uint32_t ends[CPU_DISTRICTS]);
+
+/* Fills in a tree that has been laid out with a child for each lane. */
 typedef void cpu_build(const tree *index, const parapet_critters *critters, const cpu_sort *sort);
 
-cpu_scan parapet_scan_baseline, parapet_scan_avx2, parapet_scan_avx512;
-cpu_search parapet_search_baseline, parapet_search_avx2, parapet_search_avx512;
+/* These two answer some of the room's towers. */
+typedef void cpu_search(const parapet_room *room, const tree *index, const uint32_t *towers,
+                        uint32_t count);
+typedef void cpu_scan(const parapet_room *room, uint32_t first, uint32_t end);
+
+cpu_order parapet_order_baseline, parapet_order_avx2, parapet_order_avx512;
+cpu_deal parapet_deal_baseline, parapet_deal_avx2, parapet_deal_avx512;
 cpu_build parapet_build_baseline, parapet_build_avx2, parapet_build_avx512;
+cpu_search parapet_search_baseline, parapet_search_avx2, parapet_search_avx512;
+cpu_scan parapet_scan_baseline, parapet_scan_avx2, parapet_scan_avx512;
 
 #if defined(KERNELS_AVX512)
 #define KERNEL(name) parapet_##name##_avx512

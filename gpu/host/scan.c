@@ -18,11 +18,21 @@ static void copy_remnant(remnant *rest, const parapet_critters *critters, uint32
         const word *values = critters_column(critters, column);
         if (!values)
             continue;
-        ints padding = ints_all(PADDING);
-        memcpy(&rest->values[column][round_up(rows, LANES) - LANES], &padding, sizeof padding);
+        word *last_run = &rest->values[column][round_up(rows, RUN_CRITTERS) - RUN_CRITTERS];
+        for (size_t row = 0; row < RUN_CRITTERS; row++)
+            last_run[row] = PADDING;
         memcpy(rest->values[column], values + first, rows * sizeof(word));
         critters_set_column(&rest->rows.critters, column, rest->values[column]);
     }
+}
+
+ALWAYS_INLINE void search_tile(hunt *squad, size_t towers, const crowd *from, size_t first,
+                               size_t runs, bool plain) {
+    shortlist listed[SQUAD_TOWERS];
+    for (size_t i = 0; i < towers; i++)
+        listed[i] = tile_shortlist(&squad[i], from, first, runs, plain);
+    for (size_t i = 0; i < towers; i++)
+        tile_settle(&squad[i], from, first, runs, listed[i], plain);
 }
 
 ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, bool plain) {
@@ -30,19 +40,17 @@ ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, 
     uint32_t tiled = all.critters.count / TILE_CRITTERS * TILE_CRITTERS;
     remnant rest;
     copy_remnant(&rest, &all.critters, tiled);
-    uint32_t rest_rows = round_up(rest.rows.critters.count, LANES);
+    uint32_t rest_runs = groups_of(RUN_CRITTERS, rest.rows.critters.count);
 
     for (; first < end; first += SQUAD_TOWERS) {
         hunt squad[SQUAD_TOWERS];
         uint32_t towers = lesser(end - first, SQUAD_TOWERS);
         for (uint32_t i = 0; i < towers; i++)
             hunt_begin(&squad[i], room, first + i, plain);
-        for (uint32_t row = 0; row < tiled; row += TILE_CRITTERS) {
-            for (uint32_t i = 0; i < towers; i++)
-                tile_search(&squad[i], &all, row, TILE_CRITTERS, plain);
-        }
-        for (uint32_t i = 0; rest_rows && i < towers; i++)
-            tile_search(&squad[i], &rest.rows, 0, rest_rows, plain);
+        for (size_t row = 0; row < tiled; row += TILE_CRITTERS)
+            search_tile(squad, towers, &all, row, TILE_RUNS, plain);
+        if (rest_runs)
+            search_tile(squad, towers, &rest.rows, 0, rest_runs, plain);
         for (uint32_t i = 0; i < towers; i++)
             hunt_end(&squad[i], room, first + i, plain);
     }

@@ -76,6 +76,10 @@ ALWAYS_INLINE lane_set ints_below(ints a, ints b) {
 ALWAYS_INLINE lane_set ints_equal(ints a, ints b) {
     return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
 }
+
+ALWAYS_INLINE floats floats_select(lane_set lanes, floats chosen, floats otherwise) {
+    return _mm512_mask_mov_ps(otherwise, lanes, chosen);
+}
 #else
 ALWAYS_INLINE lane_set floats_at_most(floats a, floats b) {
     return SIMD(movemask_ps)((floats)(a <= b));
@@ -87,6 +91,11 @@ ALWAYS_INLINE lane_set ints_below(ints a, ints b) {
 
 ALWAYS_INLINE lane_set ints_equal(ints a, ints b) {
     return SIMD(movemask_ps)((floats)(a == b));
+}
+
+ALWAYS_INLINE floats floats_select(lane_set lanes, floats chosen, floats otherwise) {
+    ints others = (ints_all((int32_t)lanes) & 1 << lane_numbers()) == 0;
+    return (floats)(((ints)chosen & ~others) | ((ints)otherwise & others));
 }
 #endif
 
@@ -100,6 +109,13 @@ ALWAYS_INLINE floats floats_least(floats values) {
 #endif
     values = floats_min(values, SIMD(shuffle_ps)(values, values, 0x4E));
     return floats_min(values, SIMD(shuffle_ps)(values, values, 0xB1));
+}
+
+/* Those of the lanes that have the least value; never none, even among NaNs. */
+ALWAYS_INLINE lane_set least_lanes(lane_set lanes, floats values) {
+    floats least = floats_least(floats_select(lanes, values, floats_all(INFINITY)));
+    lane_set found = lanes & floats_at_most(values, least);
+    return found ? found : lanes;
 }
 
 #endif

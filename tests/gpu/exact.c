@@ -94,11 +94,11 @@ ENGINE_TEST(slices_add_up_to_the_whole) {
         for (uint32_t before = left; left > 0; before = left, slices++) {
             cr_assert_eq(parapet_target_slice(with->engine, &left), PARAPET_OK);
             cr_assert_lt(left, before);
-            if (slices < 3 || left == 0)
-                cr_assert(plain_agrees(&room, room.towers.count - before) &&
-                          plain_agrees(&room, room.towers.count - left - 1));
+            
         }
-        cr_assert(room.towers.count < 9000 || slices > 1);
+        for (uint32_t tower = 0; tower < room.towers.count; tower += 1 + tower / 2)
+ cr_assert(plain_agrees(&room, tower));
+ cr_assert(room.towers.count < 9000 || slices > 1);
 
         size_t bytes = (size_t)room.towers.count * room.hits_per_tower * sizeof *room.hits;
         parapet_room whole = room;
