@@ -1,0 +1,121 @@
+#include "tools/bench/rival.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <math.h>
+#include <netinet/tcp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool read_port(rival *self, uint16_t *port) {
+    static const char ready[] = "listening on tcp://127.0.0.1:";
+    for (char line[512]; fgets(line, sizeof line, self->process.output);) {
+        if (strncmp(line, ready, sizeof ready - 1) == 0) {
+            *port = (uint16_t)strtoul(line + sizeof ready - 1, NULL, 10);
+            return true;
+        }
+    }
+    return FAIL(self->owner->trouble, "the server \"%s\" did not start", self->name);
+}
+
+static bool add_connection(rival *self, uint16_t port) {
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int link = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    FILE *replies = link < 0 ? NULL : fdopen(link, "r");
+    if (replies)
+        self->connections[self->connection_count++] = replies;
+    return (replies && connect(link, (struct sockaddr *)&address, sizeof address) == 0 &&
+            setsockopt(link, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0) ||
+           FAIL(self->owner->trouble, "connecting to \"%s\": %s", self->name, strerror(errno));
+}
+
+bool rival_start(rival *self, bench *owner, const char *name, const char *const command[],
+                 size_t connections) {
+    *self = (rival){.owner = owner, .name = name};
+    uint16_t port;
+    bool good = child_start(&self->process, owner, command, NULL, true) && read_port(self, &port);
+    while (good && self->connection_count < connections)
+        good = add_connection(self, port);
+    return good;
+}
+
+void rival_stop(rival *self) {
+    while (self->connection_count)
+        fclose(self->connections[--self->connection_count]);
+    free(self->line);
+    if (self->process.pid > 0) {
+        kill(self->process.pid, SIGKILL);
+        child_finish(&self->process);
+    }
+}
+
+static bool send_ticks(rival *self, FILE *connection, const script *ticks, size_t depth) {
+    struct iovec parts[SCRIPT_TICKS_MAX];
+    size_t bytes = 0;
+    for (size_t i = 0; i < depth; i++) {
+        const parapet_buffer *tick = &ticks->ticks[self->next_tick++ % ticks->count];
+        parts[i] = (struct iovec){tick->data, tick->size};
+        bytes += tick->size;
+    }
+    struct msghdr burst = {.msg_iov = parts, .msg_iovlen = depth};
+    return sendmsg(fileno(connection), &burst, MSG_NOSIGNAL) == (ssize_t)bytes ||
+           FAIL(self->owner->trouble, "sending to \"%s\": %s", self->name, strerror(errno));
+}
+
+static bool read_reply(rival *self, FILE *connection) {
+    ssize_t size = getline(&self->line, &self->line_capacity, connection);
+    return (size > 0 && reply_is_targets((span){self->line, size})) ||
+           FAIL(self->owner->trouble, "\"%s\" gave no targets: %.300s", self->name,
+                size > 0 ? self->line : "it hung up");
+}
+
+bool rival_play(rival *self, const script *ticks, size_t depth) {
+    bool good = true;
+    for (size_t i = 0; good && i < self->connection_count; i++)
+        good = send_ticks(self, self->connections[i], ticks, depth);
+    for (size_t i = 0; good && i < self->connection_count * depth; i++)
+        good = read_reply(self, self->connections[i / depth]);
+    return good;
+}
+
+static size_t count_differences(const parapet_room *room, const parapet_buffer *list, bool exact) {
+    size_t count, wanted = 0, agreeing = 0;
+    const assignment *got = assignments_in(list, &count);
+    for (uint32_t tower = 0; tower < room->towers.count; tower++)
+        wanted += room->hits[tower].critter != PARAPET_NO_CRITTER;
+    for (size_t i = 0; i < count; i++) {
+        if ((uint64_t)got[i].tower >= room->towers.count)
+            continue;
+        parapet_hit right = room->hits[got[i].tower];
+        agreeing += exact ? got[i].critter == right.critter && got[i].distance == right.distance
+                          : fabsf(got[i].distance - right.distance) <= 1e-4F * right.distance;
+    }
+    return (wanted > count ? wanted : count) - agreeing;
+}
+
+bool rival_check(rival *self, const script *ticks, bool exact) {
+    self->next_tick = 0;
+    if (!send_ticks(self, self->connections[0], ticks, 1) ||
+        !read_reply(self, self->connections[0]))
+        return false;
+    const parapet_room *room = ticks->work.rooms;
+    parapet_buffer list = {0};
+    bool right = reply_assignments((span){self->line, strlen(self->line)}, &list) &&
+                 count_differences(room, &list, exact) <= (exact ? 0 : room->towers.count / 1000);
+    parapet_buffer_release(&list);
+    return right || FAIL_ANSWER(self->owner, "the server \"%s\" is wrong on %s", self->name,
+                                ticks->work.shape.name);
+}
+
+double rival_cpu_us(const rival *self) {
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(self->process.pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return NAN;
+    return (double)used.tv_sec * 1e6 + (double)used.tv_nsec / 1e3;
+}

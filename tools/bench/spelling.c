@@ -1,0 +1,146 @@
+#include "tools/bench/spelling.h"
+
+#include "gpu/sizes.h"
+#include "tools/common/program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SCRIPT_CRITTERS = 1 << 17, ENTITY_BYTES_MAX = 256 };
+
+/* JSON has no infinity. */
+#define RANGE_MAX 1e9F
+
+/* An entity's format takes its id, x, y and, for a tower, range. */
+static const struct {
+    const char *name, *tower, *critter;
+    bool shuffled;
+} spellings[SPELLING_COUNT] = {
+#define TIDY "{\"id\":%u,\"x\":%.7g,\"y\":%.7g"
+    [SPELLING_TIDY] = {"tidy", TIDY ",\"range\":%.0f}", TIDY "}", false},
+    [SPELLING_PYTHON] = {"Python", " {\"id\": %u, \"x\": %.17g, \"y\": %.17g, \"range\": %.0f}",
+                         " {\"id\": %u, \"x\": %.17g, \"y\": %.17g}", true},
+    [SPELLING_PACKED] = {"packed", NULL, NULL, false},
+    [SPELLING_SHUFFLED] = {"shuffled", TIDY ",\"range\":%.0f}", TIDY "}", true},
+    [SPELLING_SORTED_KEYS] = {"sorted keys",
+                              "{\"id\":%1$u.0,\"range\":%4$.1f,\"x\":%2$.7g,\"y\":%3$.7g}",
+                              "{\"id\":%u.0,\"x\":%.7g,\"y\":%.7g}", false},
+    [SPELLING_NESTED] =
+        {"nested positions",
+         "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0},\"range\":%.0f}",
+         "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0}}", false},
+    [SPELLING_UNKNOWN_KEYS] =
+        {"unknown keys", TIDY ",\"range\":%.0f,\"level\":3}",
+         "{\"id\":%1$u,\"kind\":\"orc\",\"x\":%2$.7g,\"y\":%3$.7g,\"angle\":%2$.1f}", false},
+    [SPELLING_STRING_IDS] = {"string ids",
+                             "{\"id\":\"t%07u\",\"x\":%.7g,\"y\":%.7g,\"range\":%.0f}",
+                             "{\"id\":\"c%08u\",\"x\":%.7g,\"y\":%.7g}", false},
+    [SPELLING_PRETTY] =
+        {"pretty-printed",
+         "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g,\n    \"range\": %.0f\n  }",
+         "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g\n  }", false},
+};
+
+const char *spelling_name(spelling how) {
+    return spellings[how].name;
+}
+
+static void round_to_hundredths(const float *column, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        ((float *)column)[i] = (float)(round(column[i] * 100.0) / 100);
+}
+
+bool script_make(script *self, bench *owner, const scene *shape) {
+    scene one_room = *shape;
+    one_room.rooms = 1;
+    one_room.range = fminf(shape->range, RANGE_MAX);
+    *self = (script){0};
+    if (!workload_make(&self->work, &one_room, SCENE_LANES, &(variation){0}, owner->seed))
+        return FAIL_MEMORY(owner->trouble);
+    self->count = lesser(lesser(groups_of(shape->critters, SCRIPT_CRITTERS), self->work.inputs),
+                         SCRIPT_TICKS_MAX);
+    for (const parapet_room *room = self->work.rooms; room < self->work.rooms + self->count;
+         room++) {
+        round_to_hundredths(room->towers.x, shape->towers);
+        round_to_hundredths(room->towers.y, shape->towers);
+        round_to_hundredths(room->critters.x, shape->critters);
+        round_to_hundredths(room->critters.y, shape->critters);
+    }
+    parapet_engine *engine = engine_named("cpu", owner->trouble);
+    bool answered = engine && parapet_target(engine, self->work.rooms, self->count) == PARAPET_OK;
+    parapet_engine_destroy(engine);
+    return answered || FAIL(owner->trouble, "the CPU engine refused %s", shape->name);
+}
+
+void script_release(script *self) {
+    workload_release(&self->work);
+    for (size_t i = 0; i < self->count; i++)
+        parapet_buffer_release(&self->ticks[i]);
+}
+
+/* The ids 0 to count - 1, which the caller frees. */
+static int64_t *list_ids(uint32_t count, uint64_t *shuffle) {
+    int64_t *ids = calloc(count, sizeof *ids);
+    for (uint32_t i = 0; ids && i < count; i++) {
+        uint32_t other = shuffle ? scene_random_bits(shuffle) % (i + 1) : i;
+        ids[i] = ids[other];
+        ids[other] = i;
+    }
+    return ids;
+}
+
+static bool append_text(parapet_buffer *out, const char *text) {
+    return parapet_buffer_append(out, text, strlen(text));
+}
+
+static bool append_list(parapet_buffer *out, const char *format, const parapet_towers *rows,
+                        uint64_t *shuffle) {
+    int64_t *ids = list_ids(rows->count, shuffle);
+    bool good = ids;
+    for (uint32_t i = 0; good && i < rows->count; i++) {
+        uint32_t id = ids[i];
+        char entity[ENTITY_BYTES_MAX];
+        snprintf(entity, sizeof entity, format, id, rows->x[id], rows->y[id],
+                 VALUE_OR(rows->range, id, 0));
+        good = append_text(out, i ? "," : "[") && append_text(out, entity);
+    }
+    free(ids);
+    return good;
+}
+
+static bool spell_packed(parapet_buffer *out, const parapet_room *room) {
+    uint32_t towers = room->towers.count, critters = room->critters.count;
+    int64_t *ids = list_ids(towers > critters ? towers : critters, NULL);
+    client_tick tick = {.room = "default",
+                        .has_towers = true,
+                        .towers = room->towers,
+                        .critters = room->critters,
+                        .tower_ids = ids,
+                        .critter_ids = ids};
+    bool good = ids && client_tick_encode(&tick, true, out);
+    free(ids);
+    return good;
+}
+
+static bool spell_text(parapet_buffer *out, const parapet_room *room, spelling how,
+                       uint64_t *seed) {
+    parapet_towers critters = {
+        .count = room->critters.count, .x = room->critters.x, .y = room->critters.y};
+    uint64_t *shuffle = spellings[how].shuffled ? seed : NULL;
+    return append_text(out, "{\"tick\":1,\"towers\":") &&
+           append_list(out, spellings[how].tower, &room->towers, shuffle) &&
+           append_text(out, "],\"critters\":") &&
+           append_list(out, spellings[how].critter, &critters, shuffle) && append_text(out, "]}\n");
+}
+
+bool script_spell(script *self, bench *owner, spelling how) {
+    uint64_t seed = owner->seed;
+    for (size_t i = 0; i < self->count; i++) {
+        parapet_buffer *out = &self->ticks[i];
+        const parapet_room *room = &self->work.rooms[i];
+        out->size = 0;
+        if (!(how == SPELLING_PACKED ? spell_packed(out, room) : spell_text(out, room, how, &seed)))
+            return FAIL_MEMORY(owner->trouble);
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+/* A scene's rooms as ticks on the wire, in the ways that clients write them. */
+#ifndef TOOLS_BENCH_SPELLING_H
+#define TOOLS_BENCH_SPELLING_H
+
+#include "tools/bench/bench.h"
+#include "tools/bench/workload.h"
+
+typedef enum spelling {
+    SPELLING_TIDY,   /* compact, two decimals, ids rising */
+    SPELLING_PYTHON, /* json.dumps' spaces and digits, ids shuffled */
+    SPELLING_PACKED,
+    SPELLING_SHUFFLED, /* tidy but for the order */
+    SPELLING_SORTED_KEYS,
+    SPELLING_NESTED,
+    SPELLING_UNKNOWN_KEYS,
+    SPELLING_STRING_IDS,
+    SPELLING_PRETTY,
+    SPELLING_COUNT,
+} spelling;
+
+const char *spelling_name(spelling how);
+
+enum { SCRIPT_TICKS_MAX = 128 };
+
+/* Tick i spells work.rooms[i], whose hits are its answer. Ids are places. */
+typedef struct script {
+    workload work;
+    size_t count;
+    parapet_buffer ticks[SCRIPT_TICKS_MAX];
+} script;
+
+/* Positions are rounded to hundredths, so that all spellings say the same. It is released even
+ * after a failure. */
+bool script_make(script *self, bench *owner, const scene *shape);
+void script_release(script *self);
+
+/* Writes the ticks afresh. */
+bool script_spell(script *self, bench *owner, spelling how);
+
+#endif
