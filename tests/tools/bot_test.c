@@ -27,6 +27,7 @@ Test(bot, a_stall_shows_in_every_tick_that_it_held_up) {
                                 "--rate 200 --duration 0.5 --pipeline 1 --max-p99-ms 100 --json");
     cr_assert_eq(figure_in(&stalled, "ticks") + figure_in(&stalled, "unsent"), 100);
     cr_assert_geq(figure_in(&stalled, "max_ms"), STALL_MS);
+    cr_assert_leq(figure_in(&stalled, "timeline.worst_at_s"), 0.5, "by when a tick was due");
     cr_assert_geq(figure_in(&stalled, "p50_ms"), STALL_MS / 4.0);
     cr_assert_eq(figure_in(&stalled, "errors") + figure_in(&stalled, "lost_connections"), 0);
 }

@@ -2,7 +2,7 @@ workbench_dep = declare_dependency(sources: files('workbench.c'), dependencies: 
 
 suites += {
   'game': {
-    'sources': files('client_test.c', 'map_test.c', 'match_test.c'),
+    'sources': files('client_test.c', 'map_test.c', 'match_test.c', 'timeline_test.c'),
     'dependencies': [workbench_dep, bot_dep],
   },
   'recording': {

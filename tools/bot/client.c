@@ -23,6 +23,11 @@ static uint64_t frames_planned(const client *self, uint64_t until_ns) {
     return count;
 }
 
+static void count_latency(troupe *shared, uint64_t due_ns, uint64_t now_ns, uint64_t ticks) {
+    histogram_add(&shared->totals.latency, now_ns - due_ns, ticks);
+    timeline_add(&shared->totals.latency_by_due, due_ns - shared->load->start_ns, now_ns - due_ns);
+}
+
 /* Leaving out the ticks that never got their turn would flatter the server. Each has waited at
  * least until now. */
 static void count_unsent(client *self) {
@@ -33,7 +38,7 @@ static void count_unsent(client *self) {
     for (uint64_t frame = self->role.frames_sent; frame < planned; frame += stride) {
         uint64_t ticks =
             (planned - frame < stride ? planned - frame : stride) * load->ticks_per_frame;
-        histogram_add(&totals->latency, now_ns - plan_due_ns(load, self->role.number, frame),
+        count_latency(&self->owner->shared, plan_due_ns(load, self->role.number, frame), now_ns,
                       ticks);
         totals->unsent += ticks;
     }
@@ -115,7 +120,7 @@ static void hear(client *self, span line, uint64_t now_ns) {
         uint64_t due_ns = shared->load->rate_hz > 0
                               ? plan_due_ns(shared->load, self->role.number, frame)
                               : self->sent_ns[frame % PIPELINE_MAX];
-        histogram_add(&shared->totals.latency, now_ns - due_ns, 1);
+        count_latency(shared, due_ns, now_ns, 1);
         shared->totals.last_reply_ns = now_ns;
     }
     problem trouble;

@@ -4,6 +4,7 @@
 
 #include "tools/bot/histogram.h"
 #include "tools/bot/reel.h"
+#include "tools/bot/timeline.h"
 #include "tools/game/match.h"
 
 #include <stdatomic.h>
@@ -38,6 +39,7 @@ typedef struct tally {
     double busy;        /* the share of its time that the busiest thread worked */
     histogram latency;  /* from when a tick was due to its reply */
     histogram lateness; /* from when a frame was due to when the bot got round to it */
+    timeline latency_by_due, lateness_by_due;
     reply_differences differences;
     problem first_error, first_loss;
 } tally;

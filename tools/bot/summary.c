@@ -48,6 +48,24 @@ static void print_chart(const histogram *times) {
     }
 }
 
+static double stretch_start_s(const timeline *times, unsigned stretch) {
+    return (double)(stretch * timeline_stretch_ns(times)) / 1e9;
+}
+
+static void print_timeline(const char *name, const timeline *times) {
+    static const char heights[] = "_.:-=+*#";
+    unsigned worst = timeline_worst(times);
+    uint64_t worst_ns = times->worst_ns[worst];
+    if (!worst_ns)
+        return;
+    printf("%-8s worst %.3f ms, for a tick due between %g and %g s\n  |", name,
+           (double)worst_ns / 1e6, stretch_start_s(times, worst),
+           stretch_start_s(times, worst + 1));
+    for (unsigned i = 0; i < times->count; i++)
+        putchar(heights[times->worst_ns[i] * (sizeof heights - 1) / (worst_ns + 1)]);
+    puts("|");
+}
+
 static void print_warnings(const verdict *run) {
     const tally *totals = &run->result->totals;
     if (totals->errors)
@@ -89,6 +107,8 @@ void verdict_print(const verdict *run) {
            histogram_ms_at(&totals->latency, 0.5), histogram_ms_at(&totals->latency, 0.99),
            histogram_ms_at(&totals->latency, 0.999), histogram_ms_at(&totals->latency, 1));
     print_chart(&totals->latency);
+    print_timeline("by time", &totals->latency_by_due);
+    print_timeline("bot lag", &totals->lateness_by_due);
     print_warnings(run);
 }
 
@@ -103,6 +123,15 @@ static void report_latency(report *summary, const histogram *times) {
         report_number(summary, row, "under_ms", (double)bar.under_ns / 1e6);
         report_count(summary, row, "ticks", bar.count);
     }
+}
+
+static void report_timeline(report *summary, const char *name, const timeline *times) {
+    cJSON *object = report_add(summary, summary->root, name, cJSON_CreateObject());
+    report_number(summary, object, "worst_at_s", stretch_start_s(times, timeline_worst(times)));
+    report_number(summary, object, "every_s", stretch_start_s(times, 1));
+    cJSON *list = report_add(summary, object, "max_ms", cJSON_CreateArray());
+    for (unsigned i = 0; i < times->count; i++)
+        report_number(summary, list, NULL, (double)times->worst_ns[i] / 1e6);
 }
 
 static void report_faults(report *summary, const tally *totals) {
@@ -125,6 +154,7 @@ bool verdict_print_json(const verdict *run, problem *trouble) {
     report_faults(&summary, totals);
     report_flag(&summary, root, "verified", run->load->verify);
     report_latency(&summary, &totals->latency);
+    report_timeline(&summary, "timeline", &totals->latency_by_due);
     report_number(&summary, root, "ticks_per_s", (double)totals->ticks / wall_s);
     report_number(&summary, root, "sent_mb_per_s", (double)totals->bytes_sent / wall_s / 1e6);
     report_number(&summary, root, "wall_s", wall_s);
@@ -134,6 +164,7 @@ bool verdict_print_json(const verdict *run, problem *trouble) {
     report_flag(&summary, root, "bot_limited", bot_was_the_limit(totals));
     report_number(&summary, root, "bot_busy", totals->busy);
     report_number(&summary, root, "bot_lag_p99_ms", histogram_ms_at(&totals->lateness, 0.99));
+    report_timeline(&summary, "bot_lag_timeline", &totals->lateness_by_due);
     if (run->load->stage) {
         report_count(&summary, root, "matches", totals->matches);
         report_count(&summary, root, "wins", totals->wins);

@@ -7,8 +7,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-/* Time for the threads to start before the first frame is due. */
-enum { HEAD_START_NS = 5000000, WATCH_NS = 10000000 };
+/* Time for the threads to start, and to watch their sockets, before the first frame is due. */
+enum { HEAD_START_NS = 5000000, HEAD_START_NS_A_CLIENT = 10000, WATCH_NS = 10000000 };
 
 typedef struct swarm {
     plan *load;
@@ -58,10 +58,10 @@ static void watch(swarm *bots, uint32_t running, sigset_t *interrupts) {
             done += bots->workers[i]->is_done;
             ticks += bots->workers[i]->ticks_so_far;
         }
-        double share =
-            load->once
-                ? (double)ticks / load->clients / level_steps_expected(load->stage)
-                : (double)(uv_hrtime() - load->start_ns) / (double)(load->end_ns - load->start_ns);
+        double share = load->once
+                           ? (double)ticks / load->clients / level_steps_expected(load->stage)
+                           : fmax((double)uv_hrtime() - (double)load->start_ns, 0) /
+                                 (double)(load->end_ns - load->start_ns);
         progress_show(&bar, share, ticks, "ticks");
     }
     progress_clear(&bar);
@@ -75,7 +75,8 @@ static bool run_threads(swarm *bots, double duration_s, problem *trouble) {
     pthread_sigmask(SIG_BLOCK, &interrupts, NULL);
     signal(SIGPIPE, SIG_IGN);
     plan *load = bots->load;
-    load->start_ns = uv_hrtime() + (load->rate_hz > 0 ? HEAD_START_NS : 0);
+    uint64_t head_start_ns = HEAD_START_NS + (uint64_t)load->clients * HEAD_START_NS_A_CLIENT;
+    load->start_ns = uv_hrtime() + (load->rate_hz > 0 ? head_start_ns : 0);
     load->end_ns = load->start_ns + (uint64_t)(duration_s * 1e9);
     uv_thread_t threads[THREADS_MAX];
     uint32_t running = 0;
@@ -113,6 +114,8 @@ static void add_tally(tally *into, const tally *from) {
     into->busy = fmax(into->busy, from->busy);
     histogram_merge(&into->latency, &from->latency);
     histogram_merge(&into->lateness, &from->lateness);
+    timeline_merge(&into->latency_by_due, &from->latency_by_due);
+    timeline_merge(&into->lateness_by_due, &from->lateness_by_due);
     add_differences(&into->differences, &from->differences);
     problem_note(&into->first_error, "%s", from->first_error.text);
     problem_note(&into->first_loss, "%s", from->first_loss.text);

@@ -31,6 +31,8 @@ static uint64_t run_schedule(worker *self) {
         if (due_ns > now_ns)
             return due_ns > now_ns + NAP_MIN_NS || turn == 0 ? due_ns : now_ns + NAP_MIN_NS;
         histogram_add(&self->shared.totals.lateness, now_ns - due_ns, 1);
+        timeline_add(&self->shared.totals.lateness_by_due, due_ns - load->start_ns,
+                     now_ns - due_ns);
         next->frames_due++;
         client_pump(next, now_ns);
         self->next_client = (self->next_client + 1) % self->client_count;
