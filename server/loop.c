@@ -2,12 +2,12 @@
 #include "server/loop.h"
 
 #include "server/connection.h"
+#include "server/heap.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <utlist.h>
 
-enum { SWEEP_MS = 100 };
+enum { SWEEP_MS = 100, SMALL_MATCH_BYTES = 8 << 10 };
 
 static void unwatch(parapet_loop *loop, parapet_connection *connection) {
     if (connection->is_watched)
@@ -54,7 +54,7 @@ static void fall_quiet(parapet_loop *loop) {
     parapet_host_release(&loop->host);
     parapet_engine_trim(loop->host.engine);
     parapet_buffer_release(&loop->spare_out);
-    malloc_trim(0);
+    parapet_heap_trim();
 }
 
 static void on_sweep(uv_timer_t *sweep) {
@@ -81,11 +81,21 @@ void parapet_loop_watch(parapet_connection *connection) {
         uv_timer_start(&loop->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
 }
 
+/* Any number of its clients may start their matches at the same moment. */
+static void make_heap_room(parapet_loop *loop) {
+    uint64_t clients = loop->host.counters.values[PARAPET_COUNT_CONNECTIONS];
+    if (clients <= loop->clients_provided_for)
+        return;
+    loop->clients_provided_for = 2 * clients;
+    parapet_heap_widen(loop->clients_provided_for * SMALL_MATCH_BYTES);
+}
+
 static void adopt_arrivals(parapet_loop *loop, parapet_buffer *arrivals) {
     const parapet_arrival *arrival = (const parapet_arrival *)arrivals->data;
     for (size_t i = 0; i < arrivals->size / sizeof *arrival; i++)
         arrival[i].adopt(loop, arrival[i].socket);
     parapet_buffer_release(arrivals);
+    make_heap_room(loop);
 }
 
 static void on_mail(uv_async_t *bell) {

@@ -34,6 +34,7 @@ typedef struct parapet_loop {
     uv_idle_t turn;                       /* runs only while some are scheduled */
     uv_timer_t sweep;                     /* runs only while the loop is in use */
     uint64_t active_ms;
+    uint64_t clients_provided_for; /* by the width of its heap */
     bool is_stopping;
     uint64_t stopping_since_ms;
 

@@ -1,8 +1,8 @@
 /* parapet-server. Exits 0 after a signal, 1 if it cannot serve, and 2 for bad usage. */
+#include "server/heap.h"
 #include "server/options.h"
 #include "server/server.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -21,10 +21,7 @@ static void prepare_process(const parapet_server_config *config) {
         files.rlim_cur = wanted < files.rlim_max ? wanted : files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
-    /* Left to itself, glibc learns to keep even the largest blocks that are freed. The server keeps
-     * its own buffers warm, and wants the rest given back. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+    parapet_heap_configure();
 }
 
 static void announce(const char *scheme, const parapet_listener *listener) {

@@ -15,8 +15,8 @@ server_deps = [session_dep, recorder_dep, popt_dep, threads_dep, uv_dep, websock
 subdir('web')
 server_lib = static_library('server',
   'address.c', 'config.c', 'connection.c', 'crew.c', 'deadlines.c', 'dispatch.c', 'errands.c',
-  'ledger.c', 'listener.c', 'log.c', 'loop.c', 'mailbox.c', 'options.c', 'queue.c', 'server.c',
-  'tcp.c', 'worker.c', web_sources,
+  'heap.c', 'ledger.c', 'listener.c', 'log.c', 'loop.c', 'mailbox.c', 'options.c', 'queue.c',
+  'server.c', 'tcp.c', 'worker.c', web_sources,
   dependencies: server_deps)
 server_dep = declare_dependency(link_with: server_lib, dependencies: server_deps)
 
