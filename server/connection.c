@@ -26,8 +26,8 @@ static void hold_memory(parapet_connection *connection, size_t bytes) {
 }
 
 static void weigh(parapet_connection *connection) {
-    hold_memory(connection,
-                parapet_session_bytes(&connection->session) + connection->unread.capacity);
+    hold_memory(connection, parapet_session_bytes(&connection->session) +
+                                connection->unread.capacity + connection->pledged_bytes);
 }
 
 static void borrow_out(parapet_connection *connection) {
@@ -70,21 +70,25 @@ static void send_replies(parapet_connection *connection) {
         connection->reply_since_ms = now_ms(connection);
 }
 
-static void evict(parapet_connection *connection) {
+static void give_up_for_memory(parapet_connection *connection) {
     parapet_session *session = &connection->session;
-    if (session->phase != PARAPET_SESSION_ENDED) {
-        parapet_error error;
-        parapet_error_set(&error, PARAPET_ERROR_OVERLOADED, true,
-                          "the server's clients may hold %" PRIu64
-                          " bytes in all (--max-memory), and this connection held the most: %zu",
-                          session->host->terms.memory_bytes_max, (size_t)connection->account.bytes);
-        parapet_log("dropping connection %" PRIu64 ": %s", connection->account.number,
-                    error.message);
-        parapet_session_abandon(session, &error);
-    }
+    if (session->phase == PARAPET_SESSION_ENDED)
+        return;
+    parapet_error error;
+    parapet_error_set(&error, PARAPET_ERROR_OVERLOADED, true,
+                      "the server's clients may hold %" PRIu64
+                      " bytes in all (--max-memory), and this connection needed the most: %zu",
+                      session->host->terms.memory_bytes_max, (size_t)connection->account.bytes);
+    parapet_log("dropping connection %" PRIu64 ": %s", connection->account.number, error.message);
+    parapet_session_give_up(session, &error);
+}
+
+static void evict(parapet_connection *connection) {
+    give_up_for_memory(connection);
+    parapet_session_answer(&connection->session);
     send_replies(connection);
     /* Replies that the client does not take at once are the very memory that is wanted. */
-    if (session->out.size > PARAPET_ERROR_REPLY_BYTES)
+    if (connection->session.out.size > PARAPET_ERROR_REPLY_BYTES)
         parapet_connection_close(connection);
 }
 
@@ -259,8 +263,22 @@ void parapet_connection_end_input(parapet_connection *connection) {
     parapet_connection_resume(connection);
 }
 
+bool parapet_connection_pledge(parapet_connection *connection, parapet_job *job, size_t bytes) {
+    connection->pledged_bytes += bytes - job->pledged_bytes;
+    job->pledged_bytes = bytes;
+    if (bytes == 0)
+        return true;
+    weigh(connection);
+    if (connection->account.is_evicted)
+        give_up_for_memory(connection);
+    return connection->session.phase != PARAPET_SESSION_ENDED;
+}
+
 void parapet_connection_take_back(parapet_connection *connection, parapet_job *job) {
+    parapet_connection_pledge(connection, job, 0);
     parapet_session_take_back(&connection->session, job);
+    /* A sorted tick goes straight on to a crew, and the connection may close before its turn. */
+    parapet_errands_wake(connection);
     parapet_loop_schedule(connection);
 }
 

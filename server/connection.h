@@ -29,6 +29,7 @@ typedef struct parapet_connection {
     void *link; /* NULL once it is closed */
     parapet_session session;
     parapet_account account;
+    size_t pledged_bytes;
     recorder_tape *tape;
     parapet_lane lanes[PARAPET_ROUTE_COUNT];
     unsigned routes_to_wake; /* a bit for each */
@@ -71,6 +72,10 @@ void parapet_connection_resume(parapet_connection *connection);
 
 /* Gives up its work and closes the transport. It may be called again. */
 void parapet_connection_close(parapet_connection *connection);
+
+/* Counts memory that the job is about to need, in place of what was pledged for it before. False
+ * if there is no room for it: the session is then given up. */
+bool parapet_connection_pledge(parapet_connection *connection, parapet_job *job, size_t bytes);
 
 /* For the loop: a job is back from another thread. */
 void parapet_connection_take_back(parapet_connection *connection, parapet_job *job);

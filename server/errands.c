@@ -3,7 +3,10 @@
 
 #include <stdlib.h>
 
-enum { INLINE_WRITE_HITS_MAX = 1 << 14, TRIAL_NS = 3000000, TRIAL_PAUSE_MS = 2000 };
+enum { TRIAL_NS = 3000000, TRIAL_PAUSE_MS = 2000 };
+
+/* A step that takes more memory than this is counted against the limit before it starts. */
+enum { UNPLEDGED_BYTES_MAX = 1 << 20 };
 
 typedef struct chore {
     uv_work_t request;
@@ -74,14 +77,22 @@ static bool send_to_crew(parapet_connection *connection, parapet_job *job) {
     return true;
 }
 
-static bool has_long_reply(const parapet_job *job) {
-    return (uint64_t)job->room.towers.count * job->room.hits_per_tower > INLINE_WRITE_HITS_MAX;
+static bool send_step(parapet_connection *connection, parapet_job *job) {
+    if (job->step == PARAPET_STEP_TARGET)
+        return send_to_crew(connection, job);
+    /* A reply that is long enough to pledge for is too long to write on the loop. */
+    bool is_long = job->step == PARAPET_STEP_SORT || job->pledged_bytes > 0;
+    return is_long && send_chore(connection, job);
 }
 
 bool parapet_errands_send(void *context, parapet_job *job) {
-    if (job->step == PARAPET_STEP_TARGET)
-        return send_to_crew(context, job);
-    return (job->step == PARAPET_STEP_SORT || has_long_reply(job)) && send_chore(context, job);
+    size_t bytes = parapet_job_step_bytes(job);
+    if (bytes <= UNPLEDGED_BYTES_MAX)
+        return send_step(context, job);
+    bool is_away = parapet_connection_pledge(context, job, bytes) && send_step(context, job);
+    if (!is_away)
+        parapet_connection_pledge(context, job, 0);
+    return is_away;
 }
 
 void parapet_errands_wake(parapet_connection *connection) {

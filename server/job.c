@@ -9,6 +9,11 @@ enum { PAIRS_PER_ROW = 64 };
 
 enum { BYTES_PER_HIT = 64, SLACK_FACTOR_MAX = 16 };
 
+/* The sort's two arrays of keys, or an engine's index. */
+enum { WORKING_BYTES_PER_CRITTER = 32 };
+
+enum { ESCAPE_BYTES_MAX = sizeof "\\u0000" - 1 };
+
 parapet_job *parapet_job_create(void) {
     parapet_job *job = calloc(1, sizeof *job);
     if (!job)
@@ -35,16 +40,52 @@ size_t parapet_job_weigh(parapet_job *job) {
     return job->bytes;
 }
 
+bool parapet_is_still_needed(size_t used, size_t held, uint64_t *needed_ns, uint64_t now_ns) {
+    if (used >= held / SLACK_FACTOR_MAX)
+        *needed_ns = now_ns;
+    return now_ns - *needed_ns < PARAPET_WARM_MS * 1000000ULL;
+}
+
 bool parapet_job_earns_its_keep(parapet_job *job, uint64_t now_ns) {
-    size_t hit_count = (size_t)job->room.towers.count * job->room.hits_per_tower;
-    if (job->received_bytes + hit_count * BYTES_PER_HIT >= job->bytes / SLACK_FACTOR_MAX)
-        job->needed_ns = now_ns;
-    return now_ns - job->needed_ns < PARAPET_WARM_MS * 1000000ULL;
+    size_t used = job->received_bytes + parapet_job_hit_count(job) * BYTES_PER_HIT;
+    return parapet_is_still_needed(used, job->bytes, &job->needed_ns, now_ns);
 }
 
 uint64_t parapet_job_cost(const parapet_job *job) {
     uint64_t towers = job->room.towers.count, critters = job->room.critters.count;
-    return towers * critters + PAIRS_PER_ROW * (critters + towers * job->room.hits_per_tower);
+    return towers * critters + PAIRS_PER_ROW * (critters + parapet_job_hit_count(job));
+}
+
+static size_t text_bytes(const parapet_labels *ids, uint32_t place) {
+    size_t size = 0;
+    if (ids->kind == PARAPET_LABEL_STRING)
+        parapet_labels_text(ids, place, &size);
+    return size;
+}
+
+/* A short message can ask for a very long reply, since each hit repeats two ids. */
+static size_t reply_bytes(const parapet_job *job) {
+    const parapet_labels *towers = &job->towers.table.ids,
+                         *critters = &job->message->critters.table.ids;
+    const parapet_room *room = &job->room;
+    if (job->failed ||
+        (towers->kind != PARAPET_LABEL_STRING && critters->kind != PARAPET_LABEL_STRING))
+        return parapet_job_hit_count(job) * BYTES_PER_HIT;
+    size_t bytes = 0;
+    for (uint32_t tower = 0; tower < room->towers.count; tower++) {
+        const parapet_hit *hits = room->hits + (size_t)tower * room->hits_per_tower;
+        for (uint32_t i = 0; i < room->hits_per_tower && hits[i].critter != PARAPET_NO_CRITTER; i++)
+            bytes += BYTES_PER_HIT + ESCAPE_BYTES_MAX * (text_bytes(towers, tower) +
+                                                         text_bytes(critters, hits[i].critter));
+    }
+    return bytes;
+}
+
+size_t parapet_job_step_bytes(const parapet_job *job) {
+    const parapet_message *tick = job->message;
+    if (job->step == PARAPET_STEP_WRITE)
+        return reply_bytes(job);
+    return (size_t)tick->critters.table.ids.count * WORKING_BYTES_PER_CRITTER;
 }
 
 void parapet_job_write_targets(parapet_job *job, parapet_buffer *out) {

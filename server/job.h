@@ -13,6 +13,9 @@
 /* Memory that a large tick took is kept warm this long after it was last needed. */
 #define PARAPET_WARM_MS 2000
 
+/* Call after each use. False once `used` has been a small part of `held` for PARAPET_WARM_MS. */
+bool parapet_is_still_needed(size_t used, size_t held, uint64_t *needed_ns, uint64_t now_ns);
+
 typedef enum parapet_step {
     PARAPET_STEP_SORT,   /* only for a long list that came out of id order */
     PARAPET_STEP_TARGET, /* fill in room.hits, and set `failed` if that cannot be done */
@@ -35,7 +38,8 @@ typedef struct parapet_job {
     parapet_buffer hits;
     parapet_buffer reply; /* used only if the reply is written away */
 
-    size_t bytes; /* as last weighed */
+    size_t bytes;         /* as last weighed */
+    size_t pledged_bytes; /* counted ahead, for the step that it is away for */
     size_t received_bytes;
     uint64_t needed_ns;              /* when a message last used a fair part of those bytes */
     uint64_t since_ns;               /* when it was queued or shelved */
@@ -52,12 +56,18 @@ void parapet_job_destroy(parapet_job *job);
 /* Brings job->bytes up to date, and returns it. */
 size_t parapet_job_weigh(parapet_job *job);
 
-/* Call when its message is done with. False if for PARAPET_WARM_MS it has carried only messages
- * that are far smaller than its memory. */
+/* Call when its message is done with. False if its memory is no longer needed. */
 bool parapet_job_earns_its_keep(parapet_job *job, uint64_t now_ns);
+
+static inline size_t parapet_job_hit_count(const parapet_job *job) {
+    return (size_t)job->room.towers.count * job->room.hits_per_tower;
+}
 
 /* The most work that targeting can take, in pairs of a tower and a critter. */
 uint64_t parapet_job_cost(const parapet_job *job);
+
+/* About the most memory that its current step takes: to sort, to index, or to hold the reply. */
+size_t parapet_job_step_bytes(const parapet_job *job);
 
 /* A tick's PARAPET_STEP_WRITE. Appends the reply to `out`, or sets `failed`. */
 void parapet_job_write_targets(parapet_job *job, parapet_buffer *out);

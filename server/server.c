@@ -105,6 +105,8 @@ static void log_for_recorder(void *context, const char *line) {
 static bool start_recorder(parapet_server *server) {
     recorder_config *config = &server->config.recording;
     config->log = log_for_recorder;
+    if (config->queue_bytes_max > server->config.terms.memory_bytes_max)
+        config->queue_bytes_max = server->config.terms.memory_bytes_max;
     int error = config->folder ? recorder_create(config, &server->commons.recorder) : 0;
     if (error)
         parapet_log("cannot record into %s: %s", config->folder, strerror(error));

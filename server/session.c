@@ -15,6 +15,7 @@ enum {
     SMALL_JOB_BYTES_MAX = 128 << 10,
     SMALL_TOWER_BYTES_MAX = 8 << 10,
     HOST_SHELF_BYTES_MAX = 32 << 20,
+    HOST_SHELF_SHARE = 32, /* of the limit on memory, since no client is charged for the shelf */
 };
 
 static parapet_job *take_job(parapet_session *session) {
@@ -36,7 +37,8 @@ static void shelve_job(parapet_session *session, parapet_job *job) {
     /* The towers' memory passes to the next room that the job serves, which may be anybody's. */
     bool is_small = job->bytes <= SMALL_JOB_BYTES_MAX &&
                     parapet_tower_list_bytes(&job->message->towers) <= SMALL_TOWER_BYTES_MAX;
-    if (is_small && host->shelf.bytes < HOST_SHELF_BYTES_MAX)
+    if (is_small && host->shelf.bytes < HOST_SHELF_BYTES_MAX &&
+        host->shelf.bytes < host->terms.memory_bytes_max / HOST_SHELF_SHARE)
         parapet_shelf_put(&host->shelf, job, host->clock_ns);
     else if (!is_small && session->phase == PARAPET_SESSION_OPEN &&
              parapet_job_earns_its_keep(job, host->clock_ns))
@@ -50,11 +52,13 @@ static void reweigh_job(parapet_session *session, parapet_job *job) {
     session->job_bytes += parapet_job_weigh(job);
 }
 
+/* True if the step is not to be done here: the job is away, or the hook has given the session up.
+ */
 static bool send_away(parapet_session *session, parapet_job *job, parapet_step step) {
     job->step = step;
     job->since_ns = session->host->clock_ns;
     job->away = session->hooks.send_away && session->hooks.send_away(session->context, job);
-    return job->away;
+    return job->away || session->phase == PARAPET_SESSION_ENDED;
 }
 
 static void target_here(parapet_host *host, parapet_job *job) {
@@ -307,9 +311,13 @@ void parapet_session_end(parapet_session *session, const parapet_error *farewell
     parapet_session_answer(session);
 }
 
-void parapet_session_abandon(parapet_session *session, const parapet_error *farewell) {
+void parapet_session_give_up(parapet_session *session, const parapet_error *farewell) {
     if (session->phase != PARAPET_SESSION_ENDED)
         fall_silent(session, farewell ? farewell : &(parapet_error){0}, NULL);
+}
+
+void parapet_session_abandon(parapet_session *session, const parapet_error *farewell) {
+    parapet_session_give_up(session, farewell);
     parapet_session_answer(session);
 }
 

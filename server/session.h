@@ -34,7 +34,7 @@ void parapet_host_release(parapet_host *host);
 typedef struct parapet_session_hooks {
     /* Offers the job's current step to another thread. True takes it, until it is handed to
      * parapet_session_take_back; false has the session do the step at once, unless the hook has
-     * done the targeting itself and moved job->step on. */
+     * done the targeting itself and moved job->step on, or has given the session up. */
     bool (*send_away)(void *context, parapet_job *job);
 
     /* Shows each accepted tick and `leave` with its reply, newline included. All is borrowed for
@@ -101,6 +101,9 @@ void parapet_session_end(parapet_session *session, const parapet_error *farewell
 
 /* Likewise, but gives up all that is not yet answered. Jobs that are away must still come back. */
 void parapet_session_abandon(parapet_session *session, const parapet_error *farewell);
+
+/* The part of that which a hook may call. It frees nothing. */
+void parapet_session_give_up(parapet_session *session, const parapet_error *farewell);
 
 /* Two farewells. */
 const parapet_error *parapet_out_of_memory(void);

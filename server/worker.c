@@ -37,6 +37,7 @@ void parapet_worker_release(parapet_worker *worker) {
 void parapet_worker_trim(parapet_worker *worker) {
     parapet_engine_trim(worker->engine);
     parapet_engine_trim(worker->fallback);
+    worker->critters_max = 0;
 }
 
 static void report_any_fault(parapet_worker *worker, parapet_status status) {
@@ -82,9 +83,18 @@ static void fall_back(parapet_worker *worker, parapet_job *job) {
     job->failed = target_in_slices(worker, worker->fallback, job) != PARAPET_OK;
 }
 
+/* A worker that smaller ticks keep busy never goes cold, and would keep a large index for good. */
+static void trim_if_oversized(parapet_worker *worker, uint32_t critters, uint64_t now_ns) {
+    if (!parapet_is_still_needed(critters, worker->critters_max, &worker->needed_ns, now_ns))
+        parapet_worker_trim(worker);
+    if (worker->critters_max < critters)
+        worker->critters_max = critters;
+}
+
 void parapet_worker_target_sliced(parapet_worker *worker, parapet_job *job) {
     uint64_t clock_ns = job->since_ns;
     parapet_count_lap(&worker->counters, PARAPET_COUNT_QUEUE_NS, &clock_ns);
+    trim_if_oversized(worker, job->room.critters.count, clock_ns);
     parapet_status status = target_in_slices(worker, worker->engine, job);
     report_any_fault(worker, status);
     if (status != PARAPET_OK)

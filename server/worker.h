@@ -19,6 +19,8 @@ typedef struct parapet_worker {
     parapet_engine_kind kind;
     parapet_gpu_watch *watch;
     uint64_t engine_faults; /* as the engine last counted them */
+    uint32_t critters_max;  /* of the sliced ticks since it was last trimmed */
+    uint64_t needed_ns;     /* when one last came near that */
     parapet_room *rooms;
     parapet_counters counters;
 } parapet_worker;

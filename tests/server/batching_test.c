@@ -122,13 +122,19 @@ Test(fairness, work_for_a_client_that_has_gone_is_abandoned) {
     inside_stop(&running);
 }
 
-Test(fairness, a_client_that_has_only_stopped_sending_gets_its_slow_reply_whole) {
-    inside running;
-    inside_start(&running, inside_config(PARAPET_ENGINE_CPU));
-    client patient = start_endless_tick(&running);
+/* It has stopped sending, and been sent its reply's brace ahead. */
+static client await_probe(const inside *running) {
+    client patient = start_endless_tick(running);
     shutdown(patient.socket, SHUT_WR);
     char probe;
     cr_assert_eq(recv(patient.socket, &probe, 1, MSG_PEEK), 1);
+    return patient;
+}
+
+Test(fairness, a_client_that_has_only_stopped_sending_gets_its_slow_reply_whole) {
+    inside running;
+    inside_start(&running, inside_config(PARAPET_ENGINE_CPU));
+    client patient = await_probe(&running);
     sabotage()->endless_critters = 0;
     const char *start = "{\"type\":\"targets\"";
     cr_assert_arr_eq(client_read(&patient), start, strlen(start));
@@ -140,10 +146,33 @@ Test(fairness, a_client_that_has_only_stopped_sending_gets_its_slow_reply_whole)
 Test(shutdown, gives_up_a_tick_that_would_outlast_it) {
     inside running;
     inside_start(&running, inside_config(PARAPET_ENGINE_CPU));
-    client hog = start_endless_tick(&running);
+    client hogs[] = {start_endless_tick(&running), await_probe(&running)};
     cr_assert(inside_stop(&running));
-    assert_has(client_read(&hog), "\"code\":\"shutting_down\"");
-    client_close(&hog);
+    for (size_t i = 0; i < 2; i++) {
+        const char *start = "{\"type\":\"error\",\"code\":\"shutting_down\"";
+        cr_assert_arr_eq(client_read(&hogs[i]), start, strlen(start));
+        cr_assert_null(client_read(&hogs[i]));
+        client_close(&hogs[i]);
+    }
+}
+
+Test(worker, gives_back_a_large_index_while_smaller_ticks_keep_it_busy) {
+    static const float zeros[4096];
+    parapet_hit hit;
+    parapet_job job = {.room = {.towers = {1, zeros, zeros},
+                                .critters = {4096, zeros, zeros},
+                                .hits_per_tower = 1,
+                                .hits = &hit}};
+    parapet_engine_config config = inside_config(PARAPET_ENGINE_CPU).engine;
+    parapet_worker worker = {0};
+    cr_assert_eq(parapet_worker_init(&worker, &config, 1, NULL), PARAPET_OK);
+    parapet_worker_target_sliced(&worker, &job);
+    cr_assert_eq(worker.critters_max, 4096);
+    worker.needed_ns -= PARAPET_WARM_MS * 1000000ULL;
+    job.room.critters.count = 8;
+    parapet_worker_target_sliced(&worker, &job);
+    cr_assert(worker.critters_max == 8 && hit.critter == 0);
+    parapet_worker_release(&worker);
 }
 
 Test(faults, under_auto_the_cpu_takes_over_and_the_counters_say_so) {

@@ -1,6 +1,6 @@
 /* A connection on a transport that is only memory, and with the time passed in. */
 #include "server/connection.h"
-#include "tests/server/support/ticks.h"
+#include "tests/server/support/client.h"
 
 typedef struct rig {
     parapet_commons commons;
@@ -200,5 +200,27 @@ Test(connection, a_mark_ends_a_message_as_the_end_of_the_stream_does) {
     parapet_connection_mark_end(r.connection);
     assert_has(r.heard.data, "bad_json");
     cr_assert(r.is_finished);
+    tear_down(&r);
+}
+
+Test(connection, closing_between_a_sort_and_its_turn_strands_no_job) {
+    rig r;
+    set_up(&r, NULL);
+    parapet_engine_config engine = parapet_engine_config_default();
+    engine.kind = PARAPET_ENGINE_CPU;
+    cr_assert_eq(parapet_dispatch_start(&r.commons.dispatch, &engine, 1, &r.commons.counters),
+                 PARAPET_OK);
+    r.connection->session.reader.sort_rows_max = 1;
+    parapet_buffer tick = varied_match((match_shape){3, 3, 1, 9000, 10000});
+    parapet_connection_receive(r.connection, tick.data, tick.size);
+    cr_assert(r.connection->session.is_sorting);
+    while (r.connection->session.is_sorting)
+        uv_run(&r.loop->uv, UV_RUN_ONCE);
+    cr_assert(r.connection->session.jobs && r.connection->session.jobs->away);
+    parapet_connection_close(r.connection);
+    for (unsigned rounds = 0; r.loop->connections; keep_waiting(&rounds))
+        uv_run(&r.loop->uv, UV_RUN_NOWAIT);
+    parapet_dispatch_stop(&r.commons.dispatch);
+    parapet_buffer_release(&tick);
     tear_down(&r);
 }

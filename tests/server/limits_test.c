@@ -133,13 +133,13 @@ static client hold_memory(uint16_t port, uint32_t critters) {
 }
 
 Test(limits, out_of_memory_the_largest_holder_goes_and_the_others_play_on) {
-    enum { MODEST_MAX = 32 };
+    enum { MODEST_MAX = 64 };
     process server;
     server_start(&server, "--max-memory 12M");
-    client hog = hold_memory(server.port, 1 << 19), modest[MODEST_MAX];
+    client hog = hold_memory(server.port, 1 << 18), modest[MODEST_MAX];
     size_t count = 0;
     while (count < MODEST_MAX && !strstr(process_output(&server), "dropping connection 1:"))
-        modest[count++] = hold_memory(server.port, 1 << 16);
+        modest[count++] = hold_memory(server.port, 1 << 15);
     assert_has(client_read(&hog), "\"code\":\"overloaded\"");
     assert_has(hog.line, "--max-memory");
     cr_assert_null(client_read(&hog));
@@ -149,6 +149,38 @@ Test(limits, out_of_memory_the_largest_holder_goes_and_the_others_play_on) {
         client_close(&modest[count]);
     }
     server_stop(&server);
+}
+
+/* Half a megabyte that asks for a reply of fifty. */
+static parapet_buffer wordy_tick(void) {
+    parapet_buffer tick = {0};
+    text_add(&tick, "{\"towers\":[");
+    for (int i = 0; i < 16384; i++)
+        text_add(&tick, "%s{\"x\":0,\"y\":0,\"shots\":16}", i ? "," : "");
+    text_add(&tick, "],\"critters\":[");
+    for (int i = 0; i < 16; i++)
+        text_add(&tick, "%s{\"id\":\"%0128d\",\"x\":0,\"y\":0}", i ? "," : "", i);
+    text_add(&tick, "]}");
+    return tick;
+}
+
+Test(limits, a_reply_or_an_index_that_would_not_fit_is_refused_before_it_is_made) {
+    parapet_buffer ticks[] = {wordy_tick(), stacked_tick(100, 1 << 20, "nearest")};
+    for (size_t i = 0; i < sizeof ticks / sizeof *ticks; i++) {
+        process server;
+        server_start_after(&server, CAPS, "--max-memory 24M");
+        uint64_t before_kb = process_kilobytes(&server, "VmHWM");
+        client player = client_connect(server.port);
+        assert_has(client_ask(&player, PLAIN_TICK), PLAIN_ANSWER);
+        client_send(&player, ticks[i].data, ticks[i].size);
+        assert_has(client_read(&player), "--max-memory");
+        cr_assert_null(client_read(&player));
+        cr_assert_lt(process_kilobytes(&server, "VmHWM"), before_kb + (40 << 10));
+        client_close(&player);
+        assert_plays(server.port);
+        server_stop(&server);
+        parapet_buffer_release(&ticks[i]);
+    }
 }
 
 Test(limits, a_place_for_a_connection_is_free_again_when_one_leaves) {
