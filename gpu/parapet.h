@@ -134,7 +134,8 @@ PARAPET_API parapet_status parapet_target(parapet_engine *engine, const parapet_
 PARAPET_API parapet_status parapet_prepare(parapet_engine *engine, const parapet_room *room);
 
 /* Answers some more of the prepared room's towers: as many as take some ten milliseconds at the
- * very worst, and usually far less. `towers_left` reaches 0 with the last slice. */
+ * very worst, and usually far less. `towers_left` reaches 0 with the last slice, and only then are
+ * the hits sure to be there. */
 PARAPET_API parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left);
 
 /* About how long one CPU core needs for the room, if pruning works as well as it usually does. The

@@ -51,8 +51,11 @@ ALWAYS_INLINE uint64_t rule_mix(uint64_t state) {
 ALWAYS_INLINE bool rule_room_is_plain(const parapet_room *room) {
     const parapet_towers *t = &room->towers;
     const parapet_critters *c = &room->critters;
-    return room->hits_per_tower == 1 && !t->z && !t->min_range && !t->mask && !t->policy &&
-           !t->shots && !c->z && !c->hp && !c->radius && !c->layers && !c->priority;
+    uintptr_t extras = (uintptr_t)t->z | (uintptr_t)t->min_range | (uintptr_t)t->mask |
+                       (uintptr_t)t->policy | (uintptr_t)t->shots | (uintptr_t)c->z |
+                       (uintptr_t)c->hp | (uintptr_t)c->progress | (uintptr_t)c->radius |
+                       (uintptr_t)c->layers | (uintptr_t)c->priority;
+    return !extras && room->hits_per_tower == 1;
 }
 
 ALWAYS_INLINE rule_tower rule_plain_tower(float x, float y, float range) {

@@ -1,67 +1,50 @@
-/* The CUDA engine: deals a batch out to its lanes, and turns CUDA's errors into statuses. */
+/* The CUDA engine: holds the dispatcher and the caller's pinned memory, and turns CUDA's errors
+ * into statuses. */
 #include "gpu/device/cuda_engine.h"
 #include "gpu/device/dispatch.cuh"
 
 #include <stdlib.h>
 
-/* The first piece of a batch is short, so that the bus starts early. */
-enum { LANES = 4, FIRST_PIECE_BYTES = 512 << 10, PIECE_BYTES_MAX = 2 << 20 };
-
 struct cuda_engine {
     int device;
     char name[sizeof(cudaDeviceProp::name)];
     cudaError_t fault;
-    mirror *pinned;
-    lane lanes[LANES];
-    indexed_room prepared; /* on the first lane */
+    dispatcher work;
 };
 
-/* After a failure, kernels on other lanes may still be at the caller's memory. */
+/* After a failure, kernels that were queued before it may still be at the caller's memory. */
 static parapet_status conclude(cuda_engine *engine, cudaError_t error) {
     if (error == cudaSuccess)
         return PARAPET_OK;
     engine->fault = error;
-    for (lane &each : engine->lanes) {
-        if (each.kernels.stream && cudaStreamSynchronize(each.kernels.stream) != cudaSuccess)
-            error = cudaErrorUnknown;
-        each.room_count = 0;
-    }
-    (void)cudaGetLastError(); /* clears it */
-    return error == cudaErrorMemoryAllocation ? PARAPET_OUT_OF_MEMORY : PARAPET_GPU_FAULT;
+    cudaStream_t stream = engine->work.kernels.stream;
+    bool healthy = !stream || cudaStreamSynchronize(stream) == cudaSuccess;
+    return healthy && error == cudaErrorMemoryAllocation ? PARAPET_OUT_OF_MEMORY
+                                                         : PARAPET_GPU_FAULT;
 }
 
 static cudaError_t target_rooms(cuda_engine *engine, const parapet_room *rooms, size_t room_count) {
     TRY(cudaSetDevice(engine->device));
-
-    size_t piece = 0, piece_bytes = FIRST_PIECE_BYTES;
-    for (size_t done = 0; done < room_count; piece++) {
-        lane *next = &engine->lanes[piece % LANES];
-        TRY(parapet_lane_finish(next, 0, UINT32_MAX));
-        TRY(parapet_queue_rooms(next, engine->pinned, rooms + done, room_count - done,
-                                piece_bytes));
-        done += next->room_count;
-        piece_bytes = lesser(2 * piece_bytes, PIECE_BYTES_MAX);
-    }
-
-    for (size_t oldest = piece; oldest < piece + LANES; oldest++)
-        TRY(parapet_lane_finish(&engine->lanes[oldest % LANES], 0, UINT32_MAX));
-    return cudaSuccess;
+    TRY(parapet_dispatch_begin(&engine->work));
+    TRY(parapet_dispatch_rooms(&engine->work, rooms, room_count));
+    return parapet_dispatch_finish(&engine->work);
 }
 
 static cudaError_t target_slice(cuda_engine *engine, const parapet_room *room, uint32_t first,
                                 uint32_t *end) {
-    if (!parapet_wants_index(room)) {
+    if (!parapet_room_wants_index(room)) {
         *end = room->towers.count;
         return target_rooms(engine, room, 1);
     }
-    lane *own = &engine->lanes[0];
+    dispatcher *work = &engine->work;
     TRY(cudaSetDevice(engine->device));
-    if (first == 0)
-        TRY(parapet_queue_index(own, engine->pinned, room, &engine->prepared));
-    own->room_count = 1;
-    TRY(parapet_launch_search(own->kernels, &engine->prepared.room, &engine->prepared.index, first,
-                              *end));
-    return parapet_lane_finish(own, first, *end);
+    if (first == 0) {
+        TRY(parapet_dispatch_begin(work));
+        TRY(parapet_dispatch_index(work, room));
+    }
+    TRY(parapet_dispatch_search(work, first, *end));
+    return *end < room->towers.count ? cudaStreamSynchronize(work->kernels.stream)
+                                     : parapet_dispatch_finish(work);
 }
 
 static parapet_status target(cuda_engine *engine, const parapet_room *rooms, size_t room_count) {
@@ -80,28 +63,30 @@ static void *alloc(cuda_engine *engine, size_t bytes) {
         free(pair);
         return NULL;
     }
-    pair->next = engine->pinned;
-    engine->pinned = pair;
+    pair->next = engine->work.stage.callers;
+    engine->work.stage.callers = pair;
     return pair->host;
 }
 
 static bool is_pinned(cuda_engine *engine, const void *memory) {
-    return mirror_holding(engine->pinned, memory, 0);
+    return mirror_holding(engine->work.stage.callers, memory, 0);
 }
 
 static void trim(cuda_engine *engine) {
     conclude(engine, cudaSetDevice(engine->device));
-    for (lane &each : engine->lanes)
-        conclude(engine, parapet_lane_trim(&each));
+    conclude(engine, parapet_mirror_free(&engine->work.stage.own));
+    conclude(engine, parapet_dispatch_free_scratch(&engine->work));
 }
 
 static void destroy(cuda_engine *engine) {
     trim(engine);
-    while (mirror *pair = engine->pinned) {
-        engine->pinned = pair->next;
+    while (mirror *pair = engine->work.stage.callers) {
+        engine->work.stage.callers = pair->next;
         conclude(engine, parapet_mirror_free(pair));
         free(pair);
     }
+    if (engine->work.kernels.stream)
+        (void)cudaStreamDestroy(engine->work.kernels.stream);
     free(engine);
 }
 
@@ -140,8 +125,7 @@ static cudaError_t get_to_know(cuda_engine *engine, int device) {
     engine->device = device;
     memcpy(engine->name, properties.name, sizeof engine->name);
     /* Kernels compiled for an older GPU do not await their turn, whatever GPU they run on. */
-    for (lane &each : engine->lanes)
-        each.kernels.early_start = kernel.ptxVersion >= 90;
+    engine->work.kernels.early_start = kernel.ptxVersion >= 90;
     return cudaSuccess;
 }
 

@@ -1,137 +1,202 @@
 /* The three ways to answer a room: scan it, run it in heats, or index it. */
 #include "gpu/device/dispatch.cuh"
 
-enum { CRITTERS_PER_CELL = 4, HEATS_TOWERS_MAX = 32, LAUNCH_SQUADS_MAX = 65535 };
+enum {
+    CRITTERS_PER_CELL = 4,
+    HEATS_TOWERS_MAX = 32,
+    /* The host prepares a piece while the one before crosses the bus. The first is short, so that
+     * the bus starts early. */
+    FIRST_PIECE_BYTES = 640 << 10,
+    PIECE_BYTES = 1 << 20,
+};
 
 /* Small rooms share a launch, which is worth more than pruning them. */
 static bool is_small(const parapet_room *room) {
     uint32_t critters = room->critters.count;
-    return room->towers.count == 0 || critters <= TREE_LEAF_CRITTERS * TOWER_THREADS ||
+    return critters <= TREE_LEAF_CRITTERS * TOWER_THREADS || room->towers.count == 0 ||
            (critters <= 16384 && room_pairs(room) <= 1 << 23);
 }
 
-bool parapet_wants_index(const parapet_room *room) {
+bool parapet_room_wants_index(const parapet_room *room) {
     return !is_small(room) && room->towers.count > HEATS_TOWERS_MAX;
 }
 
-/* The small rooms that go in one launch. */
-struct piece {
-    size_t rooms, hit_bytes, input_bytes;
-    scan_shape shape;
+cudaError_t parapet_dispatch_begin(dispatcher *self) {
+    parapet_staging_clear(&self->stage);
+    self->fetched = self->scanned = {};
+    return self->kernels.stream
+               ? cudaSuccess
+               : cudaStreamCreateWithFlags(&self->kernels.stream, cudaStreamNonBlocking);
+}
+
+/* With no columns behind it on the bus, the last piece writes its hits straight to the host. */
+static cudaError_t finish_pieces(dispatcher *self) {
+    if (self->fetched.squad_count == 0)
+        return cudaSuccess;
+    fetch_list nothing = {};
+    self->fetched.mail = NULL;
+    TRY(parapet_launch_scan(self->kernels, &nothing, &self->fetched, &self->scanned));
+    self->fetched = self->scanned = {};
+    return cudaSuccess;
+}
+
+cudaError_t parapet_dispatch_finish(dispatcher *self) {
+    TRY(finish_pieces(self));
+    TRY(cudaStreamSynchronize(self->kernels.stream));
+    parapet_staging_unpack(&self->stage);
+    return cudaSuccess;
+}
+
+static cudaError_t begin_staging(dispatcher *self, size_t bytes) {
+    if (!staging_has_space(&self->stage, bytes)) {
+        TRY(parapet_dispatch_finish(self));
+        TRY(parapet_staging_grow(&self->stage, bytes));
+    }
+    parapet_staging_begin(&self->stage);
+    return cudaSuccess;
+}
+
+struct piece_plan {
+    piece shape;
+    const parapet_room *end; /* the first room left out */
+    size_t bytes;
 };
 
-static piece measure_piece(const parapet_room *rooms, size_t room_count, size_t bytes_wanted) {
-    piece next = {0, 0, LINE_BYTES, {0, 0, 0, true, false}};
-    for (; next.rooms < room_count && next.input_bytes < bytes_wanted; next.rooms++) {
-        const parapet_room *room = &rooms[next.rooms];
-        if (!is_small(room))
-            break;
-        if (room->towers.count == 0)
-            continue;
-        size_t squads = groups_of(SQUAD_TOWERS, room->towers.count);
-        next.hit_bytes += room_hit_bytes(room);
-        next.input_bytes += squads * sizeof(squad) + lane_column_bytes(room);
-        next.shape.squads += squads;
-        next.shape.towers_max = max(next.shape.towers_max, room->towers.count);
-        next.shape.hits_per_tower_max = max(next.shape.hits_per_tower_max, room->hits_per_tower);
-        next.shape.plain &= rule_room_is_plain(room);
+static piece_plan plan_piece(const parapet_room *room, const parapet_room *end,
+                             size_t bytes_wanted) {
+    uint32_t squad_count = 0, squad_hits = 0;
+    size_t bytes = 0;
+    bool all_plain = true;
+    for (; room < end && bytes < bytes_wanted && is_small(room); room++) {
+        uint32_t towers = room->towers.count;
+        bool plain = rule_room_is_plain(room);
+        bytes += towers ? staging_bytes_for(room, plain) : 0;
+        squad_count += groups_of(SQUAD_TOWERS, towers);
+        squad_hits = max(squad_hits, min(towers, (uint32_t)SQUAD_TOWERS) * room->hits_per_tower);
+        all_plain &= plain;
     }
-    next.shape.ends_batch = next.rooms == room_count;
-    assert(next.shape.squads <= LAUNCH_SQUADS_MAX);
-    return next;
+    return {{NULL, squad_count, all_plain, NULL, squad_hits}, room, bytes};
 }
 
-static cudaError_t queue_small(lane *idle, const mirror *pinned, const parapet_room *rooms,
-                               piece taken) {
-    TRY(parapet_lane_begin(idle, pinned, taken.hit_bytes, taken.input_bytes,
-                           parapet_scan_scratch_bytes(&taken.shape)));
-    idle->rooms = rooms;
-    idle->room_count = taken.rooms;
-    if (taken.shape.squads == 0)
-        return cudaSuccess;
-
-    const void *squads;
-    squad *next = (squad *)parapet_lane_take(idle, taken.shape.squads * sizeof(squad), &squads);
-    for (const parapet_room *room = rooms; room < rooms + taken.rooms; room++) {
+static void stage_squads(staging *stage, piece *next, const parapet_room *room,
+                         const parapet_room *end) {
+    squad *slot = (squad *)parapet_staging_input(stage, next->squad_count * sizeof(squad),
+                                                 (const void **)&next->squads);
+    for (; room < end; room++) {
         if (room->towers.count == 0)
             continue;
-        for (size_t ahead = 0; ahead < sizeof(squad); ahead += 64)
-            __builtin_prefetch((char *)(next + 8) + ahead, 1);
-        squad *first = next++;
+        squad *first = slot++;
         first->room = *room;
         first->first_tower = 0;
-        parapet_lane_send_room(idle, &first->room, 0);
+        parapet_staging_send(stage, &first->room, next->plain);
         for (uint32_t tower = SQUAD_TOWERS; tower < room->towers.count; tower += SQUAD_TOWERS)
-            *next++ = {first->room, tower};
+            *slot++ = {first->room, tower};
     }
-    TRY(parapet_launch_fetch(idle->kernels, &idle->fetches));
-    return parapet_launch_scan(idle->kernels, (const squad *)squads, &taken.shape, idle->scratch);
 }
 
-static cudaError_t begin_large(lane *idle, const mirror *pinned, const parapet_room *room,
-                               size_t scratch_bytes) {
-    TRY(parapet_lane_begin(idle, pinned, room_hit_bytes(room), lane_column_bytes(room),
-                           scratch_bytes));
-    idle->rooms = room;
-    idle->room_count = 1;
+/* Moves `*rooms` past those that it takes. */
+static cudaError_t queue_piece(dispatcher *self, const parapet_room **rooms,
+                               const parapet_room *end) {
+    const parapet_room *first = *rooms;
+    piece_plan plan =
+        plan_piece(first, end, self->fetched.squad_count ? PIECE_BYTES : FIRST_PIECE_BYTES);
+    piece next = plan.shape;
+    *rooms = plan.end;
+    if (next.squad_count == 0)
+        return cudaSuccess;
+    size_t mail_bytes = sizeof(parapet_hit) * next.squad_count * next.squad_hits;
+    TRY(begin_staging(self, plan.bytes + next.squad_count * sizeof(squad) + mail_bytes));
+    next.mail = (parapet_hit *)parapet_staging_scratch(&self->stage, mail_bytes);
+    stage_squads(&self->stage, &next, first, plan.end);
+    TRY(parapet_launch_scan(self->kernels, &self->stage.fetches, &self->fetched, &self->scanned));
+    self->scanned = self->fetched;
+    self->fetched = next;
     return cudaSuccess;
+}
+
+cudaError_t parapet_dispatch_free_scratch(dispatcher *self) {
+    char *scratch = self->scratch;
+    self->scratch = NULL;
+    self->scratch_bytes = 0;
+    return scratch ? cudaFree(scratch) : cudaSuccess;
+}
+
+static cudaError_t begin_large(dispatcher *self, const parapet_room *room, size_t scratch_bytes) {
+    TRY(finish_pieces(self));
+    if (scratch_bytes > self->scratch_bytes) {
+        void *scratch;
+        scratch_bytes += scratch_bytes / 4;
+        TRY(parapet_dispatch_finish(self));
+        TRY(parapet_dispatch_free_scratch(self));
+        TRY(cudaMalloc(&scratch, scratch_bytes));
+        self->scratch = (char *)scratch;
+        self->scratch_bytes = scratch_bytes;
+    }
+    return begin_staging(self, staging_bytes_for(room, false));
 }
 
 /* Columns whose bit is in `read_once` stay in pinned memory. They are staged last, since that takes
  * the host a while, and the fetch can be under way. */
-static cudaError_t send_large(lane *busy, parapet_room *room, uint32_t read_once) {
-    parapet_lane_send_room(busy, room, read_once);
-    TRY(parapet_launch_fetch(busy->kernels, &busy->fetches));
-    parapet_critters *critters = &room->critters;
-    for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
-        const word *values = critters_column(critters, column);
-        if (values && read_once >> column & 1)
-            critters_set_column(critters, column,
-                                parapet_lane_pin(busy, values, critters->count * sizeof(word)));
+static cudaError_t send_large(dispatcher *self, parapet_room *room, uint32_t read_once) {
+    const parapet_critters given = room->critters;
+    for (uint32_t rest = read_once; rest; rest &= rest - 1)
+        critters_set_column(&room->critters, __builtin_ctz(rest), NULL);
+    parapet_staging_send(&self->stage, room, false);
+    TRY(parapet_launch_fetch(self->kernels, &self->stage.fetches));
+    for (uint32_t rest = read_once; rest; rest &= rest - 1) {
+        if (const word *values = critters_column(&given, __builtin_ctz(rest)))
+            critters_set_column(
+                &room->critters, __builtin_ctz(rest),
+                parapet_staging_pin(&self->stage, values, given.count * sizeof(word)));
     }
     return cudaSuccess;
 }
 
-static cudaError_t queue_heats(lane *idle, const mirror *pinned, const parapet_room *room) {
-    TRY(begin_large(idle, pinned, room, parapet_heats_scratch_bytes(room)));
+static cudaError_t queue_heats(dispatcher *self, const parapet_room *room) {
+    TRY(begin_large(self, room, parapet_heats_scratch_bytes(room)));
     parapet_room sent = *room;
-    TRY(send_large(idle, &sent, UINT32_MAX));
-    return parapet_launch_heats(idle->kernels, &sent, idle->scratch);
+    TRY(send_large(self, &sent, (1U << CRITTER_COLUMNS) - 1));
+    return parapet_launch_heats(self->kernels, &sent, self->scratch);
 }
 
-cudaError_t parapet_queue_index(lane *idle, const mirror *pinned, const parapet_room *room,
-                                indexed_room *indexed) {
+cudaError_t parapet_dispatch_index(dispatcher *self, const parapet_room *room) {
     const parapet_critters *critters = &room->critters;
     tree_build build = {};
     build.cells = parapet_grid_fit(critters, critters->count / CRITTERS_PER_CELL);
-    size_t tree_bytes = parapet_tree_lay_out(&indexed->index, critters, TOWER_THREADS, NULL);
-    size_t cells = grid_cells(&build.cells);
-    TRY(begin_large(idle, pinned, room,
-                    tree_bytes + 2 * cells * sizeof(uint32_t) +
-                        critters->count * (sizeof(float2) + sizeof(uint32_t))));
-    parapet_tree_lay_out(&indexed->index, critters, TOWER_THREADS, idle->scratch);
-    build.counts = (uint32_t *)(idle->scratch + tree_bytes);
+    size_t tree_bytes = parapet_tree_lay_out(&self->index, critters, TOWER_THREADS, NULL);
+    size_t cells = grid_cells(&build.cells), count_bytes = cells * sizeof *build.counts;
+    size_t critter_bytes = critters->count * (sizeof *build.points + sizeof *build.turns);
+    TRY(begin_large(self, room, tree_bytes + 2 * count_bytes + critter_bytes));
+    parapet_tree_lay_out(&self->index, critters, TOWER_THREADS, self->scratch);
+    build.counts = (uint32_t *)(self->scratch + tree_bytes);
     build.starts = build.counts + cells;
     build.points = (float2 *)(build.starts + cells);
     build.turns = (uint32_t *)(build.points + critters->count);
 
     const grid_axis *axis = build.cells.axis;
-    indexed->room = *room;
-    idle->fetches.span[idle->fetches.count++] = {NULL, (char *)build.counts,
-                                                 cells * sizeof *build.counts, 0};
-    TRY(send_large(idle, &indexed->room, 1U << axis[0].column | 1U << axis[1].column));
-    build.critters = indexed->room.critters;
-    return parapet_launch_build(idle->kernels, &indexed->index, &build);
+    fetch_list *fetches = &self->stage.fetches;
+    fetches->span[fetches->count++] = {NULL, (char *)build.counts, count_bytes, 0};
+    self->indexed_room = *room;
+    TRY(send_large(self, &self->indexed_room, 1U << axis[0].column | 1U << axis[1].column));
+    build.critters = self->indexed_room.critters;
+    return parapet_launch_build(self->kernels, &self->index, &build);
 }
 
-cudaError_t parapet_queue_rooms(lane *idle, const mirror *pinned, const parapet_room *rooms,
-                                size_t room_count, size_t bytes_wanted) {
-    if (is_small(rooms))
-        return queue_small(idle, pinned, rooms, measure_piece(rooms, room_count, bytes_wanted));
-    if (!parapet_wants_index(rooms))
-        return queue_heats(idle, pinned, rooms);
-    indexed_room indexed;
-    TRY(parapet_queue_index(idle, pinned, rooms, &indexed));
-    return parapet_launch_search(idle->kernels, &indexed.room, &indexed.index, 0,
-                                 rooms->towers.count);
+cudaError_t parapet_dispatch_search(dispatcher *self, uint32_t first_tower, uint32_t end_tower) {
+    return parapet_launch_search(self->kernels, &self->indexed_room, &self->index, first_tower,
+                                 end_tower);
+}
+
+cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room *rooms, size_t room_count) {
+    for (const parapet_room *room = rooms, *end = rooms + room_count; room < end;) {
+        if (is_small(room)) {
+            TRY(queue_piece(self, &room, end));
+        } else if (parapet_room_wants_index(room)) {
+            TRY(parapet_dispatch_index(self, room));
+            TRY(parapet_dispatch_search(self, 0, room++->towers.count));
+        } else {
+            TRY(queue_heats(self, room++));
+        }
+    }
+    return cudaSuccess;
 }

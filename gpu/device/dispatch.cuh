@@ -1,24 +1,33 @@
-/* Chooses the kernels for a room, and queues them on a lane. */
+/* Chooses the kernels for each room, and queues them on one stream. */
 #ifndef PARAPET_DEVICE_DISPATCH_CUH
 #define PARAPET_DEVICE_DISPATCH_CUH
 
-#include "gpu/device/lane.cuh"
+#include "gpu/device/staging.cuh"
 
-/* A large room whose tree has been queued. It lasts until its lane begins something else. */
-struct indexed_room {
-    parapet_room room; /* as the device sees it */
+struct dispatcher {
+    queue kernels;
+    staging stage;
+    char *scratch; /* on the device; large rooms use it one after another */
+    size_t scratch_bytes;
+    piece fetched, scanned;    /* small rooms on their way; no squads if there are none */
+    parapet_room indexed_room; /* the last one, as the device sees it */
     tree index;
 };
 
-bool parapet_wants_index(const parapet_room *room);
+/* Starts a call, and forgets whatever the last one left unfinished. */
+cudaError_t parapet_dispatch_begin(dispatcher *self);
 
-/* Queues the build, for searches to follow. */
-cudaError_t parapet_queue_index(lane *idle, const mirror *pinned, const parapet_room *room,
-                                indexed_room *indexed);
+/* Queues all the work for these rooms. */
+cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room *rooms, size_t room_count);
 
-/* Queues all the work for the first room, and if that is small, for the small rooms after it, up to
- * about `bytes_wanted` of columns. The lane's room_count says how many it took. */
-cudaError_t parapet_queue_rooms(lane *idle, const mirror *pinned, const parapet_room *rooms,
-                                size_t room_count, size_t bytes_wanted);
+/* For a room that wants an index: queues its build, and then searches for some of its towers. */
+bool parapet_room_wants_index(const parapet_room *room);
+cudaError_t parapet_dispatch_index(dispatcher *self, const parapet_room *room);
+cudaError_t parapet_dispatch_search(dispatcher *self, uint32_t first_tower, uint32_t end_tower);
+
+/* Waits for all that is queued, and hands over the hits. */
+cudaError_t parapet_dispatch_finish(dispatcher *self);
+
+cudaError_t parapet_dispatch_free_scratch(dispatcher *self);
 
 #endif

@@ -20,7 +20,7 @@ enum {
 struct fetch_span {
     const char *host;
     char *device;
-    size_t bytes, bytes_max; /* it may grow as far as its allocation goes */
+    size_t bytes, bytes_max; /* it must stay below this, which its allocation sets */
 };
 
 struct fetch_list {
@@ -36,14 +36,20 @@ struct squad {
     uint32_t first_tower;
 };
 
-struct scan_shape {
-    uint32_t squads, towers_max, hits_per_tower_max;
-    bool plain, ends_batch;
+/* The small rooms that one launch scans. */
+struct piece {
+    const squad *squads;
+    uint32_t squad_count;
+    bool plain;
+    /* Hits wait here to go to the host a squad at a time, since thousands of lone ones would hold
+     * up the next piece's columns. NULL to send each at once. */
+    parapet_hit *mail;
+    uint32_t squad_hits; /* each squad's part of `mail` */
 };
 
-size_t parapet_scan_scratch_bytes(const scan_shape *shape);
-cudaError_t parapet_launch_scan(queue on, const squad *squads, const scan_shape *shape,
-                                void *scratch);
+/* Fetches `next`, scans `current`, and delivers the mail of `previous`. Any two may be empty. */
+cudaError_t parapet_launch_scan(queue on, const fetch_list *next, const piece *current,
+                                const piece *previous);
 
 /* For a room of few towers. Its critters are read once, so they may stay in pinned memory. */
 size_t parapet_heats_scratch_bytes(const parapet_room *room);

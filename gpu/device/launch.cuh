@@ -17,14 +17,21 @@ struct queue {
     bool early_start; /* kernels may start before the one ahead ends; see await_turn */
 };
 
-/* From Hopper on, a kernel can be set up while the one ahead of it runs, which saves microseconds
- * between the short kernels of an index. So every kernel begins with this, which returns once the
- * one ahead has ended and its writes can be seen. */
+/* From Hopper on, the next kernel's blocks may be set up once all of this one's have said so, which
+ * saves microseconds between short kernels. */
+static __device__ __forceinline__ void let_next_start() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/* So every block calls this before it touches what another kernel does. It returns once the kernel
+ * ahead has ended, and its writes can be seen. */
 static __device__ __forceinline__ void await_turn() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
 #endif
+    let_next_start();
 }
 
 template <class... Parameters, class... Arguments>

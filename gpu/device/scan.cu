@@ -1,24 +1,23 @@
-/* Small rooms, many in a launch: each tower's block looks at every critter of its room. */
+/* Small rooms, many in a launch: each tower's block looks at every critter of its room.
+ *
+ * A batch moves through in pieces. One launch scans a piece, while a few of its blocks fetch the
+ * next piece and a few deliver the hits of the piece before, so the bus is never idle. */
+#include "gpu/device/fetch.cuh"
 #include "gpu/device/podium.cuh"
 
-/* With more squads than this, the launch is a piece of a large batch. */
-enum { FEW_SQUADS = 64 };
-
-/* Hits wait in the squad's part of `mail`, if there is any, to go to the host together. */
 template <bool PLAIN>
-static __global__ void __launch_bounds__(TOWER_THREADS, 16)
-    scan(const squad *squads, parapet_hit *mail, uint32_t squad_hits) {
-    await_turn();
-    const parapet_room *room = &squads[blockIdx.y].room;
-    uint32_t row = squads[blockIdx.y].first_tower + blockIdx.x;
+static __device__ __forceinline__ void scan_tower(const piece *rooms, uint32_t block) {
+    uint32_t number = block / SQUAD_TOWERS, member = block % SQUAD_TOWERS;
+    const parapet_room *room = &rooms->squads[number].room;
+    uint32_t row = rooms->squads[number].first_tower + member;
     if (row >= room->towers.count)
         return; /* the whole block leaves */
 
     const rule_tower tower = rule_tower_at(room, row, PLAIN);
     const crowd all = {room->critters, NULL, 0};
     uint32_t hit_count = room->hits_per_tower;
-    parapet_hit *hits =
-        mail ? &mail[blockIdx.y * squad_hits + blockIdx.x * hit_count] : room_hits_of(room, row);
+    parapet_hit *hits = rooms->mail ? &rooms->mail[number * rooms->squad_hits + member * hit_count]
+                                    : room_hits_of(room, row);
     podium best = podium_empty(&tower);
     podium_offer_rows<TOWER_THREADS>(&best, &tower, all.critters.count, [&](uint32_t critter) {
         return crowd_rank(&tower, &all, critter, PLAIN);
@@ -26,38 +25,38 @@ static __global__ void __launch_bounds__(TOWER_THREADS, 16)
     podium_write(&best, &tower, hits, hit_count);
 }
 
-/* Thousands of lone hits would hold up the columns that are crossing the bus for the next piece. */
-static __global__ void __launch_bounds__(WARP)
-    deliver(const squad *squads, const parapet_hit *mail, uint32_t squad_hits) {
-    await_turn();
-    const squad *own = &squads[blockIdx.x];
+static __device__ __forceinline__ void deliver_squad(const piece *rooms, uint32_t number) {
+    const squad *own = &rooms->squads[number];
     uint32_t towers = lesser(own->room.towers.count - own->first_tower, SQUAD_TOWERS);
     uint2 *hits = (uint2 *)room_hits_of(&own->room, own->first_tower);
-    for (uint32_t i = threadIdx.x; i < towers * own->room.hits_per_tower; i += WARP)
-        hits[i] = ((const uint2 *)mail)[blockIdx.x * squad_hits + i];
+    for (uint32_t i = threadIdx.x; i < towers * own->room.hits_per_tower; i += TOWER_THREADS)
+        hits[i] = ((const uint2 *)rooms->mail)[number * rooms->squad_hits + i];
 }
 
-static bool wants_mail(const scan_shape *shape) {
-    return shape->squads > FEW_SQUADS && !shape->ends_batch;
+template <bool PLAIN>
+static __global__ void __launch_bounds__(TOWER_THREADS, 16)
+    scan(const __grid_constant__ fetch_list next, uint32_t fetchers,
+         const __grid_constant__ piece current, const __grid_constant__ piece previous) {
+    if (blockIdx.x < fetchers) {
+        /* Fetching depends on no kernel. It waits afterwards, so that kernels still end in order.
+         */
+        let_next_start();
+        fetch_share(&next, fetchers);
+        await_turn();
+        return;
+    }
+    await_turn();
+    uint32_t block = blockIdx.x - fetchers;
+    if (block < previous.squad_count)
+        deliver_squad(&previous, block);
+    else
+        scan_tower<PLAIN>(&current, block - previous.squad_count);
 }
 
-static uint32_t squad_hits_max(const scan_shape *shape) {
-    return lesser(shape->towers_max, SQUAD_TOWERS) * shape->hits_per_tower_max;
-}
-
-size_t parapet_scan_scratch_bytes(const scan_shape *shape) {
-    return wants_mail(shape) ? sizeof(parapet_hit) * shape->squads * squad_hits_max(shape) : 0;
-}
-
-cudaError_t parapet_launch_scan(queue on, const squad *squads, const scan_shape *shape,
-                                void *scratch) {
-    auto kernel = shape->plain ? scan<true> : scan<false>;
-    dim3 blocks(lesser(shape->towers_max, SQUAD_TOWERS), shape->squads);
-    /* Thousands of blocks awaiting their turn would keep the other lanes off the GPU. */
-    queue patient = {on.stream, on.early_start && shape->squads <= FEW_SQUADS};
-    if (!wants_mail(shape))
-        return launch(patient, kernel, blocks, TOWER_THREADS, squads, nullptr, 0);
-    parapet_hit *mail = (parapet_hit *)scratch;
-    TRY(launch(patient, kernel, blocks, TOWER_THREADS, squads, mail, squad_hits_max(shape)));
-    return launch(on, deliver, shape->squads, WARP, squads, mail, squad_hits_max(shape));
+cudaError_t parapet_launch_scan(queue on, const fetch_list *next, const piece *current,
+                                const piece *previous) {
+    uint32_t fetchers = fetch_blocks(next);
+    return launch(on, current->plain ? scan<true> : scan<false>,
+                  fetchers + previous->squad_count + current->squad_count * SQUAD_TOWERS,
+                  TOWER_THREADS, *next, fetchers, *current, *previous);
 }

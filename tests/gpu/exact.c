@@ -66,7 +66,7 @@ ENGINE_TEST(the_deepest_tree_that_a_test_can_afford) {
     }
 }
 
-/* Enough for several pieces on each of the GPU's lanes, with large rooms among the small. */
+/* Enough for the GPU to take it in many pieces, with large rooms among the small. */
 ENGINE_TEST(a_batch_answers_each_room_as_if_alone) {
     enum { ROOMS = 1500 };
     static recipe recipes[ROOMS];

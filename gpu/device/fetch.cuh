@@ -1,0 +1,25 @@
+/* Copies a list of spans from pinned memory to the device, in blocks of TOWER_THREADS. */
+#ifndef PARAPET_DEVICE_FETCH_CUH
+#define PARAPET_DEVICE_FETCH_CUH
+
+#include "gpu/device/kernels.cuh"
+
+/* So many blocks for a span keep the bus full, and leave the rest of the GPU to other work. */
+enum { SPAN_BLOCKS_MAX = 192 };
+
+static inline uint32_t fetch_blocks(const fetch_list *list) {
+    size_t longest = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        longest = max(longest, list->span[i].bytes);
+    return list->count * lesser(groups_of(TOWER_THREADS * sizeof(uint4), longest), SPAN_BLOCKS_MAX);
+}
+
+/* Called by the first `blocks` blocks of a launch. */
+static __device__ __forceinline__ void fetch_share(const fetch_list *list, uint32_t blocks) {
+    const fetch_span *span = &list->span[blockIdx.x % list->count];
+    for (size_t at = blockIdx.x / list->count * TOWER_THREADS + threadIdx.x;
+         at * sizeof(uint4) < span->bytes; at += blocks / list->count * TOWER_THREADS)
+        ((uint4 *)span->device)[at] = span->host ? ((const uint4 *)span->host)[at] : uint4{};
+}
+
+#endif
