@@ -167,6 +167,8 @@ static void conclude_turn(parapet_connection *connection) {
 static void on_answered(void *context, const parapet_job *job, const char *reply,
                         size_t reply_size) {
     parapet_connection *connection = context;
+    if (connection->on_tick && job->message->type == PARAPET_MESSAGE_TICK)
+        connection->on_tick(connection, job);
     if (connection->tape)
         recorder_append(connection->tape, job->request.data, job->request.size, reply, reply_size,
                         connection->loop->host.clock_ns / 1000);

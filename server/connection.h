@@ -31,6 +31,8 @@ typedef struct parapet_connection {
     parapet_account account;
     size_t pledged_bytes;
     recorder_tape *tape;
+    /* Shown each answered tick; NULL unless a viewer waits for one. */
+    void (*on_tick)(struct parapet_connection *connection, const parapet_job *job);
     parapet_lane lanes[PARAPET_ROUTE_COUNT];
     unsigned routes_to_wake; /* a bit for each */
     uint64_t next_trial_ms;  /* until then, its middling ticks are not tried on the loop */

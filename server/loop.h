@@ -19,6 +19,7 @@ typedef struct parapet_commons {
     parapet_ledger ledger;
     recorder *recorder;               /* NULL unless the server records */
     const parapet_counters *counters; /* the chain of every thread's */
+    _Atomic uint16_t port;            /* the games', for the viewer to tell a newcomer */
 } parapet_commons;
 
 typedef struct parapet_loop {

@@ -11,7 +11,7 @@ recorder_lib = static_library('recorder', 'recorder.c', 'recorder_file.c',
   dependencies: recorder_deps)
 recorder_dep = declare_dependency(link_with: recorder_lib, dependencies: recorder_deps)
 
-server_deps = [session_dep, recorder_dep, popt_dep, threads_dep, uv_dep, websockets_dep]
+server_deps = [session_dep, recorder_dep, cjson_dep, popt_dep, threads_dep, uv_dep, websockets_dep]
 subdir('web')
 server_lib = static_library('server',
   'address.c', 'config.c', 'connection.c', 'crew.c', 'deadlines.c', 'dispatch.c', 'errands.c',

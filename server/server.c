@@ -72,6 +72,7 @@ static bool open_http_port(parapet_server *server) {
                                    .loops = server->loops,
                                    .loop_count = config->threads,
                                    .counters = &server->counters};
+    server->commons.port = parapet_address_port(&listener->address);
     parapet_address_set_port(&listener->address, (uint16_t)port);
     int error = port > UINT16_MAX ? ERANGE : parapet_listener_open(listener, &server->uv);
     if (error)

@@ -18,11 +18,22 @@ typedef struct parapet_visit {
     uint64_t deadline_ms; /* 0 unless it is in the door's list */
     struct parapet_visit *prev, *next;
 
-    bool wants_body; /* false for HEAD */
+    bool wants_body;                 /* false for HEAD */
+    struct parapet_inquiry *inquiry; /* that its response waits for */
 
     struct parapet_connection *connection; /* a WebSocket's, until that closes */
     bool is_in_reply, is_finished;
 } parapet_visit;
+
+/* Where a door attends to viewers' inquiries. */
+typedef struct parapet_desk {
+    uv_async_t bell;
+    pthread_mutex_t mutex;
+    struct parapet_inquiry *inbox;   /* any thread may add to it, under the mutex */
+    struct parapet_inquiry *waiting; /* for a tick of their room, the nearest deadline first */
+    uv_timer_t patience;
+    uint64_t rested_ns; /* until then, ticks pass without a frame */
+} parapet_desk;
 
 /* One loop's part of the port. */
 typedef struct parapet_door {
@@ -34,6 +45,7 @@ typedef struct parapet_door {
     parapet_visit *visits; /* those that speak plain HTTP, the nearest deadline first */
     uint64_t visit_count;
     uv_timer_t timer;
+    parapet_desk desk;
 
     unsigned char chunk[LWS_PRE + PARAPET_DOOR_CHUNK_BYTES]; /* on its way out */
 } parapet_door;

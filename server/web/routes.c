@@ -2,22 +2,28 @@
 #include "server/web/routes.h"
 
 #include "server/web/access.h"
+#include "server/web/assets.h"
+#include "server/web/inquiry.h"
+#include "server/web/listing.h"
 #include "server/web/metrics.h"
 #include "server/web/response.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+enum { ARGUMENT_BYTES = 2 * sizeof(parapet_label) + 32 };
+
 typedef struct request {
     parapet_visit *visit;
     const char *path;
-    bool is_get_or_head, asks_for_websocket;
+    bool is_get_or_head, is_upgrade, asks_for_websocket;
     char host[320], origin[336], authorization[PARAPET_TOKEN_BYTES_MAX + 32];
 } request;
 
-/* The values are what libwebsockets wants to hear about an upgrade. */
-typedef enum outcome { FAILED = -1, UPGRADED, ANSWERED } outcome;
+/* The first three are what libwebsockets wants to hear about an upgrade. */
+typedef enum outcome { FAILED = -1, UPGRADED, ANSWERED, DEFERRED } outcome;
 
 typedef enum audience { ANYONE, PLAYERS, ADMINS } audience;
 
@@ -57,17 +63,63 @@ static outcome serve_game(const request *asked) {
     return say(asked, HTTP_STATUS_BAD_REQUEST, "games connect here with a WebSocket\n");
 }
 
-static outcome serve_nothing(const request *asked) {
+static outcome inquire(const request *asked, const parapet_frame_wish *wish) {
+    if (asked->is_upgrade)
+        return say(asked, HTTP_STATUS_BAD_REQUEST, "ask for this without an Upgrade header\n");
+    return parapet_inquire(asked->visit, wish) ? DEFERRED : FAILED;
+}
+
+static outcome serve_rooms(const request *asked) {
+    return inquire(asked, NULL);
+}
+
+/* Six numbers with commas between; those that are missing leave that side open. */
+static parapet_box read_view(const char *text) {
+    parapet_box view;
+    for (int i = 0; i < 6; i++) {
+        char *end;
+        float value = strtof(text, &end);
+        float *side = i < 3 ? &view.least[i] : &view.most[i - 3];
+        *side = end != text ? value : i < 3 ? -INFINITY : INFINITY;
+        text = end + (*end == ',');
+    }
+    return view;
+}
+
+/* Empty if the query lacks it. `name` ends in its equals sign. */
+static const char *argument(const request *asked, const char *name, char text[ARGUMENT_BYTES]) {
+    const char *value = lws_get_urlarg_by_name(asked->visit->wsi, name, text, ARGUMENT_BYTES);
+    return value ? value : "";
+}
+
+static outcome serve_frame(const request *asked) {
+    char text[ARGUMENT_BYTES];
+    parapet_frame_wish wish;
+    wish.connection = strtoull(argument(asked, "connection=", text), NULL, 10);
+    wish.view = read_view(argument(asked, "view=", text));
+    if (!wish.connection || !parapet_room_key_read(argument(asked, "key=", text), &wish.room))
+        return say(asked, HTTP_STATUS_BAD_REQUEST,
+                   "expected the connection and key of a room that /rooms lists\n");
+    return inquire(asked, &wish);
+}
+
+/* The page holds no data, so anyone may load it; it then asks for the token. */
+static outcome serve_asset(const request *asked) {
+    for (const parapet_asset *asset = parapet_assets; asset->path; asset++)
+        if (strcmp(asset->path, asked->path) == 0)
+            return parapet_respond(asked->visit, HTTP_STATUS_OK, asset->content_type, asset->bytes,
+                                   asset->size)
+                       ? ANSWERED
+                       : FAILED;
     return say(asked, HTTP_STATUS_NOT_FOUND,
                "not found; there are /, /ws, /healthz and /metrics\n");
 }
 
 static const route *find_route(const char *path) {
     static const route routes[] = {
-        {"/healthz", ANYONE, serve_health},
-        {"/metrics", ADMINS, serve_metrics},
-        {"/ws", PLAYERS, serve_game},
-        {NULL, ANYONE, serve_nothing},
+        {"/healthz", ANYONE, serve_health}, {"/metrics", ADMINS, serve_metrics},
+        {"/ws", PLAYERS, serve_game},       {"/rooms", ADMINS, serve_rooms},
+        {"/frame", ADMINS, serve_frame},    {NULL, ANYONE, serve_asset},
     };
     const route *found = routes;
     while (found->path && strcmp(found->path, path) != 0)
@@ -130,12 +182,16 @@ static request read_request(parapet_visit *visit) {
 
 int parapet_route_request(parapet_visit *visit) {
     request asked = read_request(visit);
-    return serve(&asked) == FAILED || lws_http_transaction_completed(visit->wsi) ? -1 : 0;
+    outcome result = serve(&asked);
+    return result == FAILED || (result == ANSWERED && lws_http_transaction_completed(visit->wsi))
+               ? -1
+               : 0;
 }
 
 /* Java's client and `curl --http2` offer HTTP/2 this way, and are answered in HTTP/1.1. */
 int parapet_route_upgrade(parapet_visit *visit, const char *protocol) {
     request asked = read_request(visit);
+    asked.is_upgrade = true;
     asked.asks_for_websocket = strcasecmp(protocol, "websocket") == 0;
     return serve(&asked);
 }

@@ -1,5 +1,6 @@
 /* A socket's life on the HTTP port: its deadline, and which file each of its events goes to. */
 #include "server/address.h"
+#include "server/web/inquiry.h"
 #include "server/web/routes.h"
 #include "server/web/websocket.h"
 
@@ -78,8 +79,17 @@ void parapet_web_adopt(parapet_loop *loop, int socket) {
     renew_deadline(visit);
 }
 
+/* What is answered at once is a few kilobytes, which back up only if the client asks on and on
+ * without reading. libwebsockets would then spin on its next request until the deadline. */
+static int drop_if_not_reading(parapet_visit *visit, int result) {
+    if (lws_partial_buffered(visit->wsi))
+        parapet_visit_dismiss(visit);
+    return result;
+}
+
 static void forget(parapet_visit *visit) {
     clear_deadline(visit);
+    parapet_inquiry_on_closed(visit);
     parapet_websocket_on_closed(visit);
     lws_set_opaque_user_data(visit->wsi, NULL);
     free(visit);
@@ -94,9 +104,11 @@ int parapet_visit_on_event(struct lws *wsi, enum lws_callback_reasons reason, vo
     switch (reason) {
     case LWS_CALLBACK_HTTP:
         renew_deadline(visit);
-        return parapet_route_request(visit);
+        return drop_if_not_reading(visit, parapet_route_request(visit));
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return parapet_inquiry_on_writable(visit);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return parapet_route_upgrade(visit, in);
+        return drop_if_not_reading(visit, parapet_route_upgrade(visit, in));
     case LWS_CALLBACK_ESTABLISHED:
         clear_deadline(visit);
         return parapet_websocket_on_open(visit);
@@ -104,6 +116,9 @@ int parapet_visit_on_event(struct lws *wsi, enum lws_callback_reasons reason, vo
         return parapet_websocket_on_data(visit, in, size);
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return parapet_websocket_on_writable(visit);
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        /* One that answers the server's own close is not echoed. */
+        return visit->is_finished;
     case LWS_CALLBACK_CLOSED:
         parapet_websocket_on_closed(visit);
         return 0;

@@ -1,6 +1,6 @@
 /* A libwebsockets context on each loop, so that a WebSocket's ticks never change threads. */
 #include "server/log.h"
-#include "server/web/door.h"
+#include "server/web/inquiry.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ static bool open_door(parapet_door *door) {
     };
     uv_timer_init(&door->loop->uv, &door->timer);
     door->timer.data = door;
-    door->context = lws_create_context(&info);
+    door->context = parapet_desk_open(door) ? lws_create_context(&info) : NULL;
     door->vhost = door->context ? lws_create_vhost(door->context, &info) : NULL;
     return door->vhost;
 }
@@ -83,6 +83,8 @@ parapet_web *parapet_web_create(const parapet_web_config *config, parapet_loop *
 void parapet_web_destroy(parapet_web *web) {
     if (!web)
         return;
+    for (unsigned i = 0; i < web->door_count; i++)
+        parapet_desk_close(&web->doors[i]);
     for (unsigned i = 0; i < web->door_count; i++)
         close_door(&web->doors[i]);
     free(web);

@@ -7,6 +7,8 @@
 #include <poll.h>
 #include <string.h>
 
+enum { FINAL_CLOSE_FRAME = 0x88 };
+
 static bool write_fragment(parapet_visit *visit, const char *bytes, size_t size, bool is_last) {
     unsigned char *payload = visit->door->chunk + LWS_PRE;
     memcpy(payload, bytes, size);
@@ -46,10 +48,15 @@ static void set_reading(void *link, bool is_reading) {
                         change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
 }
 
+/* libwebsockets' own closing resets a client that is still sending, which could then lose the
+ * error. So the frame that closes is written as plain bytes, and reading goes on. */
 static void finish(void *link) {
     parapet_visit *visit = link;
+    unsigned code = visit->connection->is_stopping ? LWS_CLOSE_STATUS_GOINGAWAY
+                                                   : LWS_CLOSE_STATUS_POLICY_VIOLATION;
+    unsigned char frame[] = {FINAL_CLOSE_FRAME, 2, code >> 8, code & 0xFF};
     visit->is_finished = true;
-    lws_callback_on_writable(visit->wsi);
+    lws_write(visit->wsi, frame, sizeof frame, LWS_WRITE_HTTP);
 }
 
 static void close_link(void *link) {
@@ -86,17 +93,9 @@ int parapet_websocket_on_data(parapet_visit *visit, const char *bytes, size_t si
 }
 
 int parapet_websocket_on_writable(parapet_visit *visit) {
-    if (!visit->connection)
-        return -1;
-    if (!visit->is_finished) {
+    if (visit->connection)
         parapet_connection_resume(visit->connection);
-        return 0;
-    }
-    lws_close_reason(visit->wsi,
-                     visit->connection->is_stopping ? LWS_CLOSE_STATUS_GOINGAWAY
-                                                    : LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                     NULL, 0);
-    return -1;
+    return 0;
 }
 
 void parapet_websocket_on_closed(parapet_visit *visit) {
