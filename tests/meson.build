@@ -5,6 +5,7 @@ subdir('gpu')
 subdir('server')
 subdir('protocol')
 subdir('tools')
+subdir('web')
 
 test_environment = environment({
   'PARAPET_SOURCE_DIR': meson.project_source_root(),
