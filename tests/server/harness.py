@@ -33,7 +33,8 @@ def encode(message: dict[str, Any]) -> bytes:
 def stacked_tick(towers: int, critters: int, **settings: object) -> bytes:
     """A packed tick with all critters on one spot, which no index can prune."""
     packed = {"count": critters, "columns": ["x", "y"]}
-    header = {"towers": [{"x": 3, "y": 4, **settings}] * towers, "packed": packed}
+    tower: dict[str, object] = {"x": 3, "y": 4, **settings}
+    header = {"towers": [tower] * towers, "packed": packed}
     return encode(header) + bytes(8 * critters)
 
 
