@@ -82,7 +82,7 @@ void parapet_web_adopt(parapet_loop *loop, int socket) {
 /* What is answered at once is a few kilobytes, which back up only if the client asks on and on
  * without reading. libwebsockets would then spin on its next request until the deadline. */
 static int drop_if_not_reading(parapet_visit *visit, int result) {
-    if (lws_partial_buffered(visit->wsi))
+    if (lws_send_pipe_choked(visit->wsi))
         parapet_visit_dismiss(visit);
     return result;
 }
