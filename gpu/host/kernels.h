@@ -6,7 +6,7 @@
 #include "gpu/tree.h"
 
 enum {
-    CPU_CRITTERS_PER_CELL = 16,
+    CPU_CRITTERS_PER_CELL = 6,
     CPU_WHOLE_CRITTERS_MAX = 1 << 17, /* more are sorted a district at a time */
     CPU_DISTRICTS = 64,
 };
