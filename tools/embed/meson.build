@@ -1,0 +1,1 @@
+executable('embed-example', 'example.c', include_directories: '../../gpu', link_with: libparapet)
