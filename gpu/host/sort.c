@@ -6,10 +6,13 @@ enum { BATCH_ROWS = 256, PREFETCH_ROWS = 16 };
 static void add_rises(float *restrict sums, const grid_axis *axis, const parapet_critters *points,
                       size_t first, size_t rows) {
     const float *coordinates = (const float *)critters_column(points, axis->column) + first;
-    for (uint32_t r = 0; r < axis->ramp_count; r++) {
-        grid_ramp ramp = axis->ramp[r];
+    grid_ramp ramp = axis->ramp[0];
+    for (size_t i = 0; i < rows; i++)
+        sums[i] = grid_rise(ramp, coordinates[i]);
+    for (uint32_t r = 1; r < axis->ramp_count; r++) {
+        ramp = axis->ramp[r];
         for (size_t i = 0; i < rows; i++)
-            sums[i] = (r ? sums[i] : 0) + grid_rise(ramp, coordinates[i]);
+            sums[i] += grid_rise(ramp, coordinates[i]);
     }
 }
 

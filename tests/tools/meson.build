@@ -10,8 +10,8 @@ suites += {
     'dependencies': [workbench_dep, recorder_dep],
   },
   'tools': {
-    'sources': files('agreement_test.c', 'bot_test.c', 'faulty_server.c', 'replay_test.c',
-      'sim_test.c'),
+    'sources': files('agreement_test.c', 'bench_test.c', 'bot_test.c', 'faulty_server.c',
+      'replay_test.c', 'sim_test.c'),
     'dependencies': [workbench_dep, replay_dep, threads_dep],
   },
 }

@@ -20,8 +20,8 @@ typedef struct race {
 static bool start_rivals(race *self, size_t connections) {
     static const char *const engines[] = {"cpu", "cuda", "auto"};
     bench *owner = self->owner;
-    self->own_count = owner->has_gpu ? 3 : 1;
-    for (size_t i = 0; i < self->own_count; i++) {
+    size_t own_count = self->own_count = owner->has_gpu ? sizeof engines / sizeof *engines : 1;
+    for (size_t i = 0; i < own_count; i++) {
         const char *command[] = {"parapet-server", "--port", "0", "--engine", engines[i], NULL};
         if (!rival_start(&self->rivals[self->rival_count++], owner, engines[i], command,
                          connections))
