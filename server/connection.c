@@ -43,11 +43,8 @@ static void return_out(parapet_connection *connection) {
     parapet_buffer *out = &connection->session.out, *spare = &connection->loop->spare_out;
     if (out->size > 0 || out->capacity > SPARE_OUT_BYTES_MAX)
         return;
-    if (out->capacity > spare->capacity) {
-        parapet_buffer smaller = *spare;
-        *spare = *out;
-        *out = smaller;
-    }
+    if (out->capacity > spare->capacity)
+        parapet_swap_buffers(out, spare);
     parapet_buffer_release(out);
 }
 
@@ -169,7 +166,8 @@ static void on_answered(void *context, const parapet_job *job, const char *reply
     parapet_connection *connection = context;
     if (connection->on_tick && job->message->type == PARAPET_MESSAGE_TICK)
         connection->on_tick(connection, job);
-    if (connection->tape)
+    /* A reply that was written away was recorded there. */
+    if (connection->tape && job->step == PARAPET_STEP_WRITE)
         recorder_append(connection->tape, job->request.data, job->request.size, reply, reply_size,
                         connection->loop->host.clock_ns / 1000);
 }
@@ -295,9 +293,6 @@ void parapet_connection_close(parapet_connection *connection) {
     connection->transport->close(link);
     parapet_session_abandon(&connection->session, NULL);
     connection->sent = connection->session.out.size = 0;
-    recorder_close(connection->tape,
-                   connection->is_stopping ? "the server shut down" : "the connection closed");
-    connection->tape = NULL;
     parapet_loop_schedule(connection);
 }
 
@@ -306,6 +301,8 @@ bool parapet_connection_is_spent(const parapet_connection *connection) {
 }
 
 void parapet_connection_destroy(parapet_connection *connection) {
+    recorder_close(connection->tape,
+                   connection->is_stopping ? "the server shut down" : "the connection closed");
     hold_memory(connection, 0);
     parapet_session_release(&connection->session);
     parapet_buffer_release(&connection->unread);

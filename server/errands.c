@@ -14,14 +14,23 @@ typedef struct chore {
     parapet_job *job;
 } chore;
 
+/* The tape is free: only the oldest job is ever answered, and the tape closes after the last. */
+static void write_and_record(const parapet_connection *connection, parapet_job *job) {
+    parapet_job_write_reply(job, &job->reply);
+    if (!job->failed)
+        recorder_append(connection->tape, job->request.data, job->request.size, job->reply.data,
+                        job->reply.size, job->since_ns / 1000);
+}
+
 static void do_chore(uv_work_t *request) {
-    parapet_job *job = ((chore *)request)->job;
+    const chore *errand = (chore *)request;
+    parapet_job *job = errand->job;
     if (atomic_load_explicit(&job->abandoned, memory_order_relaxed))
         return;
     if (job->step == PARAPET_STEP_SORT)
         parapet_message_sort(job->message);
     else
-        parapet_job_write_targets(job, &job->reply);
+        write_and_record(errand->connection, job);
 }
 
 static void on_chore_done(uv_work_t *request, int status) {
@@ -36,6 +45,10 @@ static bool send_chore(parapet_connection *connection, parapet_job *job) {
     if (!errand)
         return false;
     *errand = (chore){.connection = connection, .job = job};
+    /* Otherwise each pipelined tick would grow a buffer of its own, for the loop to free. */
+    parapet_buffer *out = &connection->session.out;
+    if (job->step == PARAPET_STEP_WRITE && out->size == 0 && out->capacity > job->reply.capacity)
+        parapet_swap_buffers(out, &job->reply);
     uv_queue_work(&connection->loop->uv, &errand->request, do_chore, on_chore_done);
     return true;
 }

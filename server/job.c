@@ -47,7 +47,7 @@ bool parapet_is_still_needed(size_t used, size_t held, uint64_t *needed_ns, uint
 }
 
 bool parapet_job_earns_its_keep(parapet_job *job, uint64_t now_ns) {
-    size_t used = job->received_bytes + parapet_job_hit_count(job) * BYTES_PER_HIT;
+    size_t used = job->carried_bytes + parapet_job_hit_count(job) * BYTES_PER_HIT;
     return parapet_is_still_needed(used, job->bytes, &job->needed_ns, now_ns);
 }
 
@@ -84,11 +84,11 @@ static size_t reply_bytes(const parapet_job *job) {
 size_t parapet_job_step_bytes(const parapet_job *job) {
     const parapet_message *tick = job->message;
     if (job->step == PARAPET_STEP_WRITE)
-        return reply_bytes(job);
+        return reply_bytes(job) + job->request.size;
     return (size_t)tick->critters.table.ids.count * WORKING_BYTES_PER_CRITTER;
 }
 
-void parapet_job_write_targets(parapet_job *job, parapet_buffer *out) {
+static bool write_targets(parapet_job *job, parapet_buffer *out) {
     parapet_roster roster = {.towers = &job->towers.table.ids,
                              .critters = &job->message->critters.table.ids,
                              .lock = job->towers.lock};
@@ -97,10 +97,15 @@ void parapet_job_write_targets(parapet_job *job, parapet_buffer *out) {
                                      .towers = &job->towers,
                                      .hits_per_tower = job->room.hits_per_tower,
                                      .hits = job->room.hits};
-    job->failed =
-        job->failed ||
-        !parapet_locks_apply(&job->state->locks, &job->room, &roster, &job->targets.locked) ||
-        !parapet_write_targets(out, &job->targets);
+    return parapet_locks_apply(&job->state->locks, &job->room, &roster, &job->targets.locked) &&
+           parapet_write_targets(out, &job->targets);
+}
+
+void parapet_job_write_reply(parapet_job *job, parapet_buffer *out) {
+    if (job->message->type == PARAPET_MESSAGE_LEAVE)
+        job->failed = !parapet_write_left(out, &job->message->room);
+    else if (!job->failed)
+        job->failed = !write_targets(job, out);
 }
 
 void parapet_shelf_put(parapet_shelf *shelf, parapet_job *job, uint64_t now_ns) {

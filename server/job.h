@@ -38,9 +38,9 @@ typedef struct parapet_job {
     parapet_buffer hits;
     parapet_buffer reply; /* used only if the reply is written away */
 
-    size_t bytes;         /* as last weighed */
-    size_t pledged_bytes; /* counted ahead, for the step that it is away for */
-    size_t received_bytes;
+    size_t bytes;                    /* as last weighed */
+    size_t pledged_bytes;            /* counted ahead, for the step that it is away for */
+    size_t carried_bytes;            /* of its message and its reply */
     uint64_t needed_ns;              /* when a message last used a fair part of those bytes */
     uint64_t since_ns;               /* when it was queued or shelved */
     struct parapet_job *prev, *next; /* in its session, or on a shelf */
@@ -66,11 +66,25 @@ static inline size_t parapet_job_hit_count(const parapet_job *job) {
 /* The most work that targeting can take, in pairs of a tower and a critter. */
 uint64_t parapet_job_cost(const parapet_job *job);
 
-/* About the most memory that its current step takes: to sort, to index, or to hold the reply. */
+/* About the most memory that its current step takes: to sort, to index, or to hold the reply and
+ * record the exchange. */
 size_t parapet_job_step_bytes(const parapet_job *job);
 
-/* A tick's PARAPET_STEP_WRITE. Appends the reply to `out`, or sets `failed`. */
-void parapet_job_write_targets(parapet_job *job, parapet_buffer *out);
+/* Ticks and `leave`s, whose replies need nothing of the session and so may be written away. */
+static inline bool parapet_job_is_play(const parapet_job *job) {
+    return job->message->type == PARAPET_MESSAGE_TICK ||
+           job->message->type == PARAPET_MESSAGE_LEAVE;
+}
+
+/* Their PARAPET_STEP_WRITE. Appends the reply to `out`, or sets `failed`. */
+void parapet_job_write_reply(parapet_job *job, parapet_buffer *out);
+
+/* A reply passes between a job, its session and their loop without being copied. */
+static inline void parapet_swap_buffers(parapet_buffer *a, parapet_buffer *b) {
+    parapet_buffer was_a = *a;
+    *a = *b;
+    *b = was_a;
+}
 
 /* Idle jobs, the last used first, since its memory is the warmest. All zeros is empty. */
 typedef struct parapet_shelf {

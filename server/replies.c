@@ -36,8 +36,6 @@ static bool write_stats(const parapet_host *host, parapet_buffer *out) {
 
 bool parapet_reply_to_control(parapet_host *host, const parapet_message *message,
                               parapet_buffer *out) {
-    if (message->type == PARAPET_MESSAGE_LEAVE)
-        return parapet_write_left(out, &message->room);
     if (message->type == PARAPET_MESSAGE_HELLO ? write_welcome(host, out) : write_stats(host, out))
         return true;
     parapet_error refusal = *parapet_out_of_memory();

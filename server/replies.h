@@ -4,7 +4,7 @@
 
 #include "server/session.h"
 
-/* Answers a `hello`, `leave` or `stats`. */
+/* Answers a `hello` or `stats`. */
 bool parapet_reply_to_control(parapet_host *host, const parapet_message *message,
                               parapet_buffer *out);
 

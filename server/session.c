@@ -24,7 +24,7 @@ static parapet_job *take_job(parapet_session *session) {
         job = parapet_shelf_take(&session->host->shelf);
     if (!job)
         return parapet_job_create();
-    job->request.size = job->received_bytes = 0;
+    job->request.size = job->reply.size = job->carried_bytes = 0;
     job->room.towers.count = 0;
     job->state = NULL;
     job->failed = false;
@@ -111,52 +111,46 @@ static void fall_silent(parapet_session *session, const parapet_error *farewell,
 }
 
 static void collect_reply(parapet_session *session, parapet_job *job) {
-    parapet_buffer *out = &session->out;
-    if (job->failed)
-        return;
-    if (out->size == 0) {
-        parapet_buffer empty = *out;
-        *out = job->reply;
-        job->reply = empty;
-    } else {
-        job->failed = !parapet_buffer_append(out, job->reply.data, job->reply.size);
-    }
-    job->reply.size = 0;
+    assert(session->out.size == 0);
+    parapet_swap_buffers(&session->out, &job->reply);
     reweigh_job(session, job);
 }
 
-static void write_reply(parapet_session *session, parapet_job *job) {
+static void answer_other(parapet_session *session, parapet_job *job) {
     const parapet_message *message = job->message;
-    if (message->type == PARAPET_MESSAGE_TICK) {
-        if (job->step == PARAPET_STEP_SEND)
-            collect_reply(session, job);
-        else
-            parapet_job_write_targets(job, &session->out);
-        parapet_rooms_weigh_locks(&session->rooms, job->state);
-    } else if (message->type != PARAPET_MESSAGE_REFUSED) {
+    if (message->type != PARAPET_MESSAGE_REFUSED)
         job->failed = !parapet_reply_to_control(session->host, message, &session->out);
-    } else if (message->error.fatal) {
+    else if (message->error.fatal)
         fall_silent(session, &message->error, message);
-    } else {
+    else
         job->failed =
             !parapet_reply_with_error(session->host, &message->error, message, &session->out);
-    }
+}
+
+static void answer_play(parapet_session *session, parapet_job *job) {
+    parapet_buffer *out = &session->out;
+    size_t start = out->size;
+    if (job->step == PARAPET_STEP_SEND)
+        collect_reply(session, job);
+    else
+        parapet_job_write_reply(job, out);
+    job->carried_bytes += out->size - start;
+    if (job->state)
+        parapet_rooms_weigh_locks(&session->rooms, job->state);
+    if (!job->failed && session->hooks.answered)
+        session->hooks.answered(session->context, job, out->data + start, out->size - start);
 }
 
 /* False if the job went away to have its reply written. */
 static bool answer_job(parapet_session *session, parapet_job *job) {
-    parapet_message_type type = job->message->type;
-    if (type == PARAPET_MESSAGE_TICK && job->step == PARAPET_STEP_WRITE &&
-        send_away(session, job, PARAPET_STEP_WRITE))
+    if (!parapet_job_is_play(job))
+        answer_other(session, job);
+    else if (job->step == PARAPET_STEP_WRITE && send_away(session, job, PARAPET_STEP_WRITE))
         return false;
-    size_t start = session->out.size;
-    write_reply(session, job);
+    else
+        answer_play(session, job);
     if (job->failed)
         fall_silent(session, parapet_out_of_memory(), job->message);
-    else if (session->hooks.answered &&
-             (type == PARAPET_MESSAGE_TICK || type == PARAPET_MESSAGE_LEAVE))
-        session->hooks.answered(session->context, job, session->out.data + start,
-                                session->out.size - start);
     parapet_count_lap(&session->host->counters, PARAPET_COUNT_REPLY_NS, &session->host->clock_ns);
     return true;
 }
@@ -212,7 +206,7 @@ static size_t read_message(parapet_session *session, const char *bytes, size_t s
     }
     parapet_read_result read = parapet_read(&session->reader, job->message, bytes, size);
     parapet_count_lap(&session->host->counters, PARAPET_COUNT_READ_NS, &session->host->clock_ns);
-    job->received_bytes += read.consumed - read.skipped;
+    job->carried_bytes += read.consumed - read.skipped;
     if (read.status == PARAPET_READ_IDLE) {
         session->reading = NULL;
         parapet_job_weigh(job);
@@ -259,9 +253,14 @@ bool parapet_session_can_read(const parapet_session *session) {
 }
 
 bool parapet_session_can_answer(const parapet_session *session) {
-    return session->jobs && !session->jobs->away &&
-           (session->phase == PARAPET_SESSION_ENDED ||
-            session->out.size < PARAPET_UNSENT_BYTES_MAX);
+    const parapet_job *oldest = session->jobs;
+    if (!oldest || oldest->away)
+        return false;
+    if (session->phase == PARAPET_SESSION_ENDED)
+        return true;
+    /* A reply that was written away is too long to copy, so it waits to take the place of `out`. */
+    return oldest->step == PARAPET_STEP_SEND ? session->out.size == 0
+                                             : session->out.size < PARAPET_UNSENT_BYTES_MAX;
 }
 
 size_t parapet_session_feed(parapet_session *session, const char *bytes, size_t size) {

@@ -26,9 +26,14 @@ def shuffled_string_ids(count: int, padding: int) -> bytes:
     return f'{{"towers":[{{"x":0,"y":0}}],"critters":[{critters}]}}'.encode()
 
 
-def long_replies() -> bytes:
+def most_locks() -> bytes:
     towers = [{"id": f"{i:0128}", "x": 0, "y": 0, "lock": True} for i in range(1 << 18)]
     return encode({"towers": towers, "critters": CRITTERS})
+
+
+def escaped_ids(count: int, **settings: object) -> list[dict[str, object]]:
+    """Each byte of these ids takes six in a reply."""
+    return [{"id": f"{i:\x01>128}", "x": 0, "y": 0, **settings} for i in range(count)]
 
 
 # What the other client sends first, and what it then repeats.
@@ -42,7 +47,12 @@ HOGS: dict[str, Callable[[], tuple[bytes, bytes]]] = {
     "slow-inline": lambda: (b"", stacked_tick(128, 4096, policy="random", shots=16) * 10),
     "longest-sort": lambda: (b"", shuffled_string_ids(1 << 22, 24)),
     "inline-sort": lambda: (b"", shuffled_string_ids(130_000, 120)),
-    "longest-replies": lambda: (long_replies(), SMALL),
+    "most-locks": lambda: (most_locks(), SMALL),
+    "longest-replies": lambda: (
+        encode({"towers": escaped_ids(1 << 14, shots=16), "critters": []}),
+        encode({"critters": escaped_ids(16)}),
+    ),
+    "longest-message": lambda: (b"", encode({"type": "leave", "padding": " " * (255 << 20)})),
 }
 
 
@@ -78,11 +88,14 @@ def main() -> None:
     parser.add_argument("--seconds", default="10")
     parser.add_argument("--engine", default="auto")
     parser.add_argument("--only", choices=HOGS, nargs="+", default=list(HOGS))
+    parser.add_argument("--record", metavar="DIR", help="have the server record into this folder")
     args = parser.parse_args()
+    options = ["--engine", args.engine, "--threads", "1"]
+    options += ["--record", args.record] if args.record else []
     print(f"{'beside':16}{'p50 ms':>9}{'p99 ms':>9}{'max ms':>9}")
     for name in args.only:
         load = HOGS[name]()
-        with Server(args.build, ["--engine", args.engine, "--threads", "1"]) as server:
+        with Server(args.build, options) as server:
             bot = [str(args.build / "parapet-bot"), "--connect", f"127.0.0.1:{server.port}"]
             bot += ["--rate", "200", "--duration", args.seconds, "--verify", "--json"]
             with hogging(server.port, *load):

@@ -61,7 +61,7 @@ static void do_any_held_step(chat *talk, holder *away, uint64_t *state) {
     if (job->step == PARAPET_STEP_SORT)
         parapet_message_sort(job->message);
     else if (job->step == PARAPET_STEP_WRITE)
-        parapet_job_write_targets(job, &job->reply);
+        parapet_job_write_reply(job, &job->reply);
     else
         job->failed = parapet_target(talk->host.engine, &job->room, 1) != PARAPET_OK;
     parapet_session_take_back(&talk->session, job);

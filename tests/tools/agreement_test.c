@@ -88,6 +88,18 @@ Test(agreement, bot_and_replay_present_the_token_and_no_recording_has_it) {
     run_expecting(0, "for tape in tapes/*; do parapet-replay \"$tape\" || exit; done");
 }
 
+Test(agreement, exchanges_recorded_off_the_loop_keep_their_places) {
+    run_expecting(0, "tick='\"towers\":[{\"x\":0,\"y\":0}],\"critters\":[{\"x\":3,\"y\":4}]'; "
+                     "for keys in \"$tick\" '\"type\":\"leave\"' \"$tick\"; do "
+                     "printf '{%%s%%2000000s}{%%s}' \"$keys\" '' \"$tick\"; done >ticks");
+    process server;
+    server_start(&server, "--record tapes");
+    run live = run_expecting(0, "parapet-replay ticks --connect 127.0.0.1:%d", server.port);
+    server_stop(&server);
+    cr_assert_str_eq(live.out, run_expecting(0, "parapet-replay ticks").out);
+    assert_replays_whole(only_file_in("tapes").text, "", 5);
+}
+
 Test(agreement, a_killed_server_leaves_a_recording_that_replays) {
     process server;
     server_start(&server, "--record tapes");
