@@ -48,23 +48,27 @@ static void return_out(parapet_connection *connection) {
     parapet_buffer_release(out);
 }
 
-static void send_replies(parapet_connection *connection) {
+bool parapet_connection_flush(parapet_connection *connection) {
     parapet_buffer *out = &connection->session.out;
     if (out->size == 0)
-        return;
+        return true;
     const char *unsent = out->data + connection->sent;
     ssize_t taken =
         connection->transport->send(connection->link, unsent, out->size - connection->sent);
-    if (taken < 0) {
-        parapet_connection_close(connection);
-        return;
-    }
+    if (taken < 0)
+        return false;
     count(connection, PARAPET_COUNT_BYTES_OUT, taken);
     connection->sent += (size_t)taken;
     if (connection->sent == out->size)
         connection->sent = out->size = 0;
     if (out->size == 0 || memchr(unsent, '\n', (size_t)taken))
         connection->reply_since_ms = now_ms(connection);
+    return true;
+}
+
+static void send_replies(parapet_connection *connection) {
+    if (!parapet_connection_flush(connection))
+        parapet_connection_close(connection);
 }
 
 static void give_up_for_memory(parapet_connection *connection) {
@@ -164,12 +168,12 @@ static void conclude_turn(parapet_connection *connection) {
 static void on_answered(void *context, const parapet_job *job, const char *reply,
                         size_t reply_size) {
     parapet_connection *connection = context;
-    if (connection->on_tick && job->message->type == PARAPET_MESSAGE_TICK)
-        connection->on_tick(connection, job);
     /* A reply that was written away was recorded there. */
     if (connection->tape && job->step == PARAPET_STEP_WRITE)
         recorder_append(connection->tape, job->request.data, job->request.size, reply, reply_size,
                         connection->loop->host.clock_ns / 1000);
+    if (connection->on_tick && job->message->type == PARAPET_MESSAGE_TICK)
+        connection->on_tick(connection, job);
 }
 
 static void start_session(parapet_connection *connection) {

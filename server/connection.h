@@ -72,6 +72,10 @@ void parapet_connection_end_input(parapet_connection *connection);
 /* Goes on with whatever was held up. */
 void parapet_connection_resume(parapet_connection *connection);
 
+/* Sends what it can now, ahead of the turn's end. False if the client is gone, which the turn's end
+ * will find too. */
+bool parapet_connection_flush(parapet_connection *connection);
+
 /* Gives up its work and closes the transport. It may be called again. */
 void parapet_connection_close(parapet_connection *connection);
 

@@ -65,16 +65,18 @@ static parapet_connection *find_connection(const parapet_door *door, uint64_t nu
     return each;
 }
 
-/* With no job, for a room that has not ticked in time. */
-static void take_frame(parapet_desk *desk, parapet_inquiry *inquiry, const parapet_job *job,
-                       const parapet_room_state *room) {
+/* With no job, for a room that has not ticked in time. Returns the nanoseconds that it took. */
+static uint64_t take_frame(parapet_desk *desk, parapet_inquiry *inquiry, const parapet_job *job,
+                           const parapet_room_state *room) {
     uint64_t start_ns = parapet_clock_ns();
     bool is_made = job ? parapet_frame_of_tick(&inquiry->frame, job, &inquiry->wish.view)
                        : parapet_frame_of_room(&inquiry->frame, room, &inquiry->wish.view);
     if (desk->rested_ns + FRAME_BURST_NS < start_ns)
         desk->rested_ns = start_ns - FRAME_BURST_NS;
-    desk->rested_ns += FRAME_SHARE * (parapet_clock_ns() - start_ns);
+    uint64_t spent_ns = parapet_clock_ns() - start_ns;
+    desk->rested_ns += FRAME_SHARE * spent_ns;
     send_home(inquiry, is_made ? ANSWERED : NO_MEMORY);
+    return spent_ns;
 }
 
 static void on_tick(parapet_connection *connection, const parapet_job *job) {
@@ -91,7 +93,9 @@ static void on_tick(parapet_connection *connection, const parapet_job *job) {
             continue;
         }
         DL_DELETE(desk->waiting, inquiry);
-        take_frame(desk, inquiry, job, NULL);
+        /* The game has its reply first, and the frame's time counts towards no stage. */
+        parapet_connection_flush(connection);
+        connection->loop->host.clock_ns += take_frame(desk, inquiry, job, NULL);
     }
 }
 
