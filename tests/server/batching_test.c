@@ -159,8 +159,8 @@ Test(shutdown, gives_up_a_tick_that_would_outlast_it) {
 Test(worker, gives_back_a_large_index_while_smaller_ticks_keep_it_busy) {
     static const float zeros[4096];
     parapet_hit hit;
-    parapet_job job = {.room = {.towers = {1, zeros, zeros},
-                                .critters = {4096, zeros, zeros},
+    parapet_job job = {.room = {.towers = {.count = 1, .x = zeros, .y = zeros},
+                                .critters = {.count = 4096, .x = zeros, .y = zeros},
                                 .hits_per_tower = 1,
                                 .hits = &hit}};
     parapet_engine_config config = inside_config(PARAPET_ENGINE_CPU).engine;
