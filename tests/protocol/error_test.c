@@ -101,6 +101,21 @@ Test(error, a_repeated_id_is_named_with_both_places) {
                    "bad_request: critters[1].id: missing", "");
 }
 
+Test(error, a_repeated_id_is_found_in_a_long_list) {
+    static const char *const ids[] = {"%d", "%d000000007", "\"critter-number-%d\""};
+    for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
+        char text[16384], *at = stpcpy(text, "{\"critters\":");
+        for (int row = 0; row < 200; row++) {
+            at += sprintf(at, "%c{\"x\":0,\"y\":0,\"id\":", row ? ',' : '[');
+            at += sprintf(at, ids[i], 1 + (row == 150 ? 40 : row) * 77 % 200);
+            *at++ = '}';
+        }
+        at = stpcpy(at, "]}");
+        expect_bytes(text, (size_t)(at - text), reading_default(),
+                     "bad_request: critters[150].id: ", "critters[40] also has");
+    }
+}
+
 Test(error, towers_say_what_they_need_of_critters) {
     expect_refusal("{'towers':[{'x':0,'y':0,'policy':'weakest'}],"
                    "'critters':[{'id':9,'x':0,'y':0,'hp':1},{'id':1,'x':0,'y':0}]}",
