@@ -26,8 +26,10 @@ static void begin_message(const parapet_reader *reader, parapet_message *message
     message->error.fatal = false;
 
     parapet_parser *parser = message->parser;
-    if (parser->json.depth_max != limits->depth_max) /* a shape may nest too deep for this stream */
-        parser->towers.shape.gap_count = parser->critters.shape.gap_count = 0;
+    if (parser->json.depth_max != limits->depth_max) { /* a shape may nest too deep for it */
+        parapet_list_forget(&parser->towers);
+        parapet_list_forget(&parser->critters);
+    }
     parser->size = 0;
     parser->in_columns = false;
     parser->envelope = (parapet_envelope){0};

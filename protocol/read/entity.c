@@ -180,11 +180,16 @@ static unsigned take_inside_position(parapet_list *list, parapet_message *messag
     return entity->axis;
 }
 
-void parapet_entity_take(parapet_list *list, parapet_message *message, const parapet_token *token) {
+/* The fields that an entity cannot name again. */
+static uint32_t claims_of(unsigned field) {
+    if (field == PARAPET_FIELD_UNKNOWN)
+        return 0;
+    return 1U << field | (field == PARAPET_FIELD_POSITION ? AXES : 0);
+}
+
+static void take_token(parapet_list *list, parapet_message *message, const parapet_token *token) {
     parapet_entity *entity = &list->entity;
     unsigned field = PARAPET_FIELD_UNKNOWN;
-    if (token->kind == PARAPET_TOKEN_END)
-        return;
     if (token->depth == KEY_DEPTH && token->kind == PARAPET_TOKEN_KEY) {
         entity->field = take_key(list, message, token, PARAPET_FIELD_COUNT, &entity->named);
     } else if (token->depth == KEY_DEPTH) {
@@ -198,6 +203,15 @@ void parapet_entity_take(parapet_list *list, parapet_message *message, const par
     if (parapet_token_is_scalar(token) && field != PARAPET_FIELD_POSITION &&
         (field == PARAPET_FIELD_UNKNOWN || token->kind != PARAPET_TOKEN_NULL))
         parapet_trace_token(&list->trace, list->rows.schema, field, token);
+}
+
+void parapet_entity_take(parapet_list *list, parapet_message *message, const parapet_token *token) {
+    bool is_end = token->kind == PARAPET_TOKEN_END;
+    if (!is_end)
+        take_token(list, message, token);
+    if (list->trace.start && token->depth == KEY_DEPTH &&
+        (is_end || parapet_token_is_scalar(token)))
+        parapet_trace_key(&list->trace, claims_of(list->entity.field), token->end);
 }
 
 void parapet_entity_end(parapet_list *list, parapet_message *message) {

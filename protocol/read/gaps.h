@@ -1,47 +1,9 @@
 /* The values in one gap of a block's rows, checked and converted by the quickest way that suits
- * their kind. This is part of the matcher, and is compiled with it for each width of vector. Each
- * function that takes a count of rows returns how many of the first ones are good. */
+ * their kind. This is part of the matcher. */
 #ifndef PARAPET_PROTOCOL_READ_GAPS_H
 #define PARAPET_PROTOCOL_READ_GAPS_H
 
-#include "protocol/read/lanes.h"
-#include "protocol/read/match.h"
-
-#define ROWS PARAPET_MATCH_ROWS_MAX
-
-typedef int8_t piece __attribute__((vector_size(16)));
-typedef uint64_t piece_words __attribute__((vector_size(16)));
-
-/* One gap of every row. Offsets count from the block's first value. */
-typedef struct column {
-    const parapet_match *match;
-    const parapet_gap *gap;
-    const char *text;
-    const int32_t *starts, *ends; /* commas, `stride` apart, to which the offsets below are added */
-    ptrdiff_t stride;
-    int32_t start_offset, end_offset;
-    void *out; /* the rows' cells, or the values of their ids */
-} column;
-
-static inline const char *start_of(const column *values, uint32_t row) {
-    return values->text + values->start_offset + values->starts[row * values->stride];
-}
-
-static inline const char *end_of(const column *values, uint32_t row) {
-    return values->text + values->end_offset + values->ends[row * values->stride];
-}
-
-static inline piece load_piece(const char *at) {
-    piece bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return bytes;
-}
-
-static inline bool any_of_first(piece bytes, size_t size) {
-    const piece places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    piece_words words = (piece_words)(bytes & (places < (int8_t)(size < 16 ? size : 16)));
-    return (words[0] | words[1]) != 0;
-}
+#include "protocol/read/column.h"
 
 /* Appends an id to text of length *used, and returns its value. Space is reserved for the block. */
 static inline int64_t keep_text(char *text, size_t *used, const char *bytes, size_t size) {
@@ -58,9 +20,9 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
     const parapet_match *match = values->match;
     const char *end = end_of(values, row);
     parapet_cursor cursor = {start_of(values, row), end + 1};
-    if (values->gap->before_point || (values->gap->kind == PARAPET_GAP_DECIMAL &&
-                                      end - cursor.at > PARAPET_SHAPE_VECTOR_BYTES_MAX))
-        return false; /* these depend on the bytes around them */
+    if (values->gap->kind == PARAPET_GAP_DECIMAL &&
+        end - cursor.at > PARAPET_SHAPE_VECTOR_BYTES_MAX)
+        return false; /* it may be inside a string, which has a limit */
     if (cursor.at >= end || parapet_token_scan(match->scratch, &cursor) != PARAPET_SCAN_DONE ||
         cursor.at != end)
         return false;
@@ -74,7 +36,7 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
                                   (parapet_cell *)values->out + row, &unheard);
     parapet_label id;
     int64_t *value = (int64_t *)values->out + row;
-    if (!parapet_read_label(match->scratch, &id, &unheard) || id.kind != match->shape->id_kind)
+    if (!parapet_read_label(match->scratch, &id, &unheard) || id.kind != match->id_kind)
         return false;
     parapet_buffer *text = &match->rows->table->ids.text;
     *value = id.kind == PARAPET_LABEL_INTEGER
@@ -86,6 +48,7 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
 /* The rows' text, turned so that a vector holds the same word of several rows. */
 typedef struct gathered {
     _Alignas(lanes) uint64_t sizes[ROWS + LANES], words[3][ROWS + LANES];
+    _Alignas(lanes) double left[ROWS + LANES], right[ROWS + LANES]; /* see point_shift */
 } gathered;
 
 static inline lanes load_lanes(const uint64_t *from) {
@@ -94,19 +57,20 @@ static inline lanes load_lanes(const uint64_t *from) {
 
 /* Returns whether every row fits its first word. The last vector is padded with a valid "0". */
 static inline bool gather_first_words(column values, uint32_t rows, gathered *text) {
-    uint64_t lengths = 0;
 #pragma GCC unroll 4
-    for (uint32_t row = 0; row < rows; row++) {
+    for (size_t row = 0; row < rows; row++) {
         const char *start = start_of(&values, row);
         text->words[0][row] = load_word(start);
         text->sizes[row] = (uint32_t)(end_of(&values, row) - start);
-        lengths |= text->sizes[row] - 1;
     }
     for (uint32_t row = rows; row % LANES; row++) {
         text->words[0][row] = text->words[1][row] = text->words[2][row] = '0';
         text->sizes[row] = 1;
     }
-    return lengths < 8;
+    lanes lengths = {0};
+    for (size_t row = 0; row < rows; row += LANES)
+        lengths |= load_lanes(&text->sizes[row]) - 1;
+    return !any_lane(lengths >> 3);
 }
 
 static inline void gather_later_words(column values, uint32_t rows, gathered *text) {
@@ -116,6 +80,38 @@ static inline void gather_later_words(column values, uint32_t rows, gathered *te
         text->words[1][row] = load_word(start + 8);
         text->words[2][row] = load_word(start + 16);
     }
+}
+
+/* The size of the exponent of one or two digits that ends a number, or 0 if there is none. */
+static inline ptrdiff_t find_exponent(const char *end, int *exponent) {
+    const char *at = end - 1;
+    unsigned ones = (uint8_t)(at[0] - '0'), tens = (uint8_t)(at[-1] - '0');
+    at -= tens < 10;
+    bool is_negative = at[-1] == '-';
+    at -= is_negative | (at[-1] == '+');
+    if (ones > 9 || (at[-1] | 0x20) != 'e')
+        return *exponent = 0;
+    *exponent = (int)(ones + (tens < 10 ? 10 * tens : 0)) * (is_negative ? -1 : 1);
+    return end - at + 1;
+}
+
+/* Takes the exponents off the rows' ends. One that is too large stays, and is then doubted. */
+static inline void gather_exponents(column values, uint32_t rows, gathered *text) {
+    enum { REACH = 15 };
+    static const double powers[2 * REACH + 1] = {
+        1,   1,   1,   1,   1,   1,   1,   1,   1,   1,    1,    1,    1,    1,    1,   1,
+        1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    for (uint32_t row = 0; row < rows; row++) {
+        int exponent;
+        ptrdiff_t size = find_exponent(end_of(&values, row), &exponent);
+        if (exponent < -REACH || exponent > REACH)
+            size = exponent = 0;
+        text->sizes[row] = (uint32_t)(text->sizes[row] - size);
+        text->left[row] = powers[REACH - exponent];
+        text->right[row] = powers[REACH + exponent];
+    }
+    for (uint32_t row = rows; row % LANES; row++)
+        text->left[row] = text->right[row] = 1;
 }
 
 static uint32_t settle_doubts(const column *values, uint32_t rows, const uint64_t *doubtful) {
@@ -129,7 +125,8 @@ static uint32_t settle_doubts(const column *values, uint32_t rows, const uint64_
 /* Two short loops keep the processor busier than one whose every step waits for the last. The lanes
  * take at most seven whole digits, so of a field's bounds only a least of 0 can be broken. */
 __attribute__((always_inline)) static inline uint32_t
-convert_rows(const column *values, uint32_t rows, const gathered *text, bool is_long) {
+convert_rows(const column *values, uint32_t rows, const gathered *text, bool is_long,
+             bool has_exponents) {
     unsigned field = values->gap->field;
     bool is_signed =
         field == PARAPET_FIELD_UNKNOWN || values->match->rows->schema->fields[field].min < 0;
@@ -147,88 +144,118 @@ convert_rows(const column *values, uint32_t rows, const gathered *text, bool is_
         lanes later[2] = {0}, doubt = number->doubtful | (number->unit & wrong_sign);
         for (int word = 0; is_long && word < 2; word++)
             later[word] = load_lanes(&text->words[word + 1][row]);
+        point_shift shift;
+        if (has_exponents) {
+            memcpy(&shift.left, &text->left[row], sizeof shift.left);
+            memcpy(&shift.right, &text->right[row], sizeof shift.right);
+        }
         lanes_f32 reals =
-            convert_decimals(number, load_lanes(&text->sizes[row]), is_long ? later : NULL, &doubt);
+            convert_decimals(number, load_lanes(&text->sizes[row]), is_long ? later : NULL,
+                             has_exponents ? &shift : NULL, &doubt);
         memcpy(out + row, &reals, sizeof reals);
         any_doubt |= *(lanes *)&doubtful[row] = doubt;
     }
     return any_lane(any_doubt) ? settle_doubts(values, rows, doubtful) : rows;
 }
 
-static uint32_t match_decimals(const column *values, uint32_t rows) {
+__attribute__((noinline)) static uint32_t match_with_exponents(const column *values,
+                                                               uint32_t rows) {
+    gathered text;
+    gather_first_words(*values, rows, &text);
+    gather_later_words(*values, rows, &text);
+    gather_exponents(*values, rows, &text);
+    return convert_rows(values, rows, &text, true, true);
+}
+
+/* The first row stands for the rest: a stray exponent among plain decimals is read with care. */
+__attribute__((always_inline)) static inline uint32_t match_decimals(const column *values,
+                                                                     uint32_t rows) {
+    int exponent;
+    if (find_exponent(end_of(values, 0), &exponent) > 0)
+        return match_with_exponents(values, rows);
     gathered text;
     if (gather_first_words(*values, rows, &text))
-        return convert_rows(values, rows, &text, false);
+        return convert_rows(values, rows, &text, false, false);
     gather_later_words(*values, rows, &text);
-    return convert_rows(values, rows, &text, true);
+    return convert_rows(values, rows, &text, true, false);
 }
 
-/* The value of the first `count` characters, from 1 to 8. Anything but a digit sets `wrong`. */
-static inline uint64_t word_value(const char *at, size_t count, uint64_t *wrong) {
-    uint64_t digits = (load_word(at) ^ EACH_BYTE('0')) << (64 - 8 * count);
-    *wrong |= ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
-    digits = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
-    digits = (digits * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
-    return digits * (UINT64_C(10000) << 32 | 1) >> 32;
-}
-
-static inline bool read_integer(const char *at, const char *end, int64_t *integer) {
-    uint64_t negative = *at == '-';
-    at += negative;
-    size_t count = (size_t)(end - at), first = (count - 1) % 8 + 1;
-    if (count - 1 >= 19)
-        return false;
-    uint64_t wrong = (*at == '0') & (count > 1), value = word_value(at, first, &wrong);
-    for (at += first; at < end; at += 8)
-        value = value * 100000000 + word_value(at, 8, &wrong);
-    *integer = (int64_t)((value ^ -negative) + negative);
-    return (wrong | value >> 63) == 0;
+static inline void store_integers(void *out, bool is_id, size_t row, lanes wide) {
+    lanes_narrow narrow = __builtin_convertvector(wide, lanes_narrow);
+    if (is_id)
+        memcpy((int64_t *)out + row, &wide, sizeof wide);
+    else
+        memcpy((parapet_cell *)out + row, &narrow, sizeof narrow);
 }
 
 /* All or nothing, for the usual integers: 0 or more, and at most eight digits. */
 static bool match_short_integers(const column *values, uint32_t rows, int64_t max) {
     gathered text;
-    if (values->gap->end - values->gap->start > 8 || !gather_first_words(*values, rows, &text))
+    if (end_of(values, 0) - start_of(values, 0) > 8 || !gather_first_words(*values, rows, &text))
         return false;
     bool is_id = values->gap->field == PARAPET_FIELD_ID;
-    char *out = values->out;
+    void *out = values->out;
     lanes doubtful = {0};
     for (size_t row = 0; row < rows; row += LANES) {
         lanes wide = convert_integers(load_lanes(&text.words[0][row]), load_lanes(&text.sizes[row]),
                                       &doubtful);
         doubtful |= ((uint64_t)max - wide) >> 63;
-        lanes_narrow narrow = __builtin_convertvector(wide, lanes_narrow);
-        if (is_id)
-            memcpy(out + row * sizeof(int64_t), &wide, sizeof wide);
-        else
-            memcpy(out + row * sizeof(parapet_cell), &narrow, sizeof narrow);
+        store_integers(out, is_id, row, wide);
     }
     return !any_lane(doubtful);
 }
 
-__attribute__((noinline)) static uint32_t match_integers(const column *given, uint32_t rows) {
-    const column values = *given;
-    unsigned field = values.gap->field;
-    int64_t max = values.gap->before_point ? PARAPET_EXACT_INTEGER_MAX : INT64_MAX, min = -max;
-    if (field < PARAPET_COLUMN_COUNT) {
-        min = (int64_t)values.match->rows->schema->fields[field].min;
-        max = (int64_t)values.match->rows->schema->fields[field].max;
-    }
-    if (match_short_integers(given, rows, max))
-        return rows;
+/* Integers of any length and sign, from their first word and the three that end them. */
+__attribute__((noinline)) static uint32_t match_any_integers(const column *values,
+                                                             const column *given, uint32_t rows,
+                                                             int64_t min, int64_t max) {
+    gathered text;
+    _Alignas(lanes) uint64_t last_words[3][ROWS + LANES], doubtful[ROWS];
+    gather_first_words(*values, rows, &text);
     for (uint32_t row = 0; row < rows; row++) {
-        int64_t integer;
-        if (!read_integer(start_of(&values, row), end_of(&values, row), &integer) ||
-            integer < min || integer > max) {
-            if (!read_with_care(given, row))
-                return row;
-        } else if (field == PARAPET_FIELD_ID) {
-            ((int64_t *)values.out)[row] = integer;
-        } else {
-            ((parapet_cell *)values.out)[row].bits = (uint32_t)integer;
+        const char *earliest = start_of(values, row) - 8, *at = end_of(values, row);
+        for (int word = 0; word < 3; word++) {
+            at -= 8;
+            last_words[word][row] = load_word(at > earliest ? at : earliest);
         }
     }
-    return rows;
+    for (uint32_t row = rows; row % LANES; row++)
+        last_words[0][row] = last_words[1][row] = last_words[2][row] = EACH_BYTE('0');
+
+    lanes any_doubt = {0};
+    for (size_t row = 0; row < rows; row += LANES) {
+        lanes last[3], doubt = {0};
+        for (int word = 0; word < 3; word++)
+            last[word] = load_lanes(&last_words[word][row]);
+        lanes_i64 wide = convert_long_integers(load_lanes(&text.words[0][row]), last,
+                                               load_lanes(&text.sizes[row]), &doubt);
+        store_integers(values->out, values->gap->field == PARAPET_FIELD_ID, row, (lanes)wide);
+        any_doubt |= *(lanes *)&doubtful[row] = doubt | (lanes)((wide < min) | (wide > max));
+    }
+    return any_lane(any_doubt) ? settle_doubts(given, rows, doubtful) : rows;
+}
+
+/* If every row ends in ".0", as Godot's integers do, gives the column that ends before that. */
+static inline const column *without_point_zero(const column *values, uint32_t rows, column *space) {
+    if (end_of(values, 0)[-2] != '.')
+        return values;
+    *space = *values;
+    space->end_offset -= 2;
+    return match_literal(*space, rows, (char[sizeof(piece)]){".0"}, 2) == rows ? space : values;
+}
+
+__attribute__((noinline)) static uint32_t match_integers(const column *given, uint32_t rows) {
+    column space;
+    const column *values = without_point_zero(given, rows, &space);
+    unsigned field = values->gap->field;
+    int64_t max = values == given ? INT64_MAX : PARAPET_EXACT_INTEGER_MAX, min = -max;
+    if (field < PARAPET_COLUMN_COUNT) {
+        min = (int64_t)values->match->rows->schema->fields[field].min;
+        max = (int64_t)values->match->rows->schema->fields[field].max;
+    }
+    return match_short_integers(values, rows, max)
+               ? rows
+               : match_any_integers(values, given, rows, min, max);
 }
 
 /* Whether the bytes are a string of ASCII without escapes. */
@@ -284,7 +311,8 @@ static uint32_t match_words(const column *given, uint32_t rows) {
     return rows;
 }
 
-static uint32_t match_values(const column *values, uint32_t rows) {
+__attribute__((always_inline)) static inline uint32_t match_values(const column *values,
+                                                                   uint32_t rows) {
     switch (values->gap->kind) {
     case PARAPET_GAP_DECIMAL:
         return match_decimals(values, rows);

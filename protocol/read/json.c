@@ -112,7 +112,7 @@ static parapet_scan open_container(parapet_json *json, parapet_cursor *cursor) {
 static parapet_scan close_container(parapet_json *json, parapet_cursor *cursor) {
     if (*cursor->at != (json->is_object[json->depth - 1] ? '}' : ']'))
         return PARAPET_SCAN_INVALID;
-    cursor->at++;
+    json->token.end = ++cursor->at;
     json->token.kind = PARAPET_TOKEN_END;
     json->token.depth = --json->depth;
     json->expecting = COMMA_OR_END;

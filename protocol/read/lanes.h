@@ -26,6 +26,7 @@ typedef uint8_t lanes_u8 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t lanes_u16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t lanes_u32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t lanes __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef int64_t lanes_i64 __attribute__((vector_size(VECTOR_BYTES)));
 typedef double lanes_f64 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t lanes_narrow __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef float lanes_f32 __attribute__((vector_size(VECTOR_BYTES / 2)));
@@ -45,24 +46,24 @@ static inline bool any_lane(lanes vector) {
     return any != 0;
 }
 
-/* A bit for each of 64 bytes. */
-static inline uint64_t comma_bits(const char *at) {
+/* A bit for each of 64 bytes, set where it is `byte`. */
+static inline uint64_t byte_bits(const char *at, char byte) {
     uint64_t bits = 0;
 #if VECTOR_BYTES == 64
-    bits = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at), _mm512_set1_epi8(','));
+    bits = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at), _mm512_set1_epi8(byte));
 #else
     for (int i = 0; i < 64; i += VECTOR_BYTES) {
         lanes_i8 bytes;
         memcpy(&bytes, at + i, sizeof bytes);
-        lanes commas = (lanes)(bytes == ',');
+        lanes equal = (lanes)(bytes == (int8_t)byte);
 #if VECTOR_BYTES == 32
-        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)commas) << i;
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)equal) << i;
 #elif defined(__SSE2__)
-        bits |= (uint64_t)_mm_movemask_epi8((__m128i)commas) << i;
+        bits |= (uint64_t)_mm_movemask_epi8((__m128i)equal) << i;
 #else
         for (int lane = 0; lane < LANES; lane++)
-            bits |= (commas[lane] & EACH_BYTE(1)) * UINT64_C(0x0102040810204080) >>
-                    56 << (i + 8 * lane);
+            bits |=
+                (equal[lane] & EACH_BYTE(1)) * UINT64_C(0x0102040810204080) >> 56 << (i + 8 * lane);
 #endif
     }
 #endif
@@ -148,12 +149,34 @@ static inline lanes convert_integers(lanes words, lanes sizes, lanes *doubtful) 
     return digits_value(digits);
 }
 
+/* For integers of up to 19 digits, given also their last word and the two before it. */
+static inline lanes_i64 convert_long_integers(lanes first_word, const lanes *last_words,
+                                              lanes sizes, lanes *doubtful) {
+    lanes minus = bytes_equal(first_word, '-') & 1, count = sizes - minus;
+    lanes first_digit = (bytes_equal(first_word, '0') >> 8 * minus) & 0xFF;
+    lanes counts = in_each_byte(count & 0x1F), value = {0};
+    for (int word = 2; word >= 0; word--) {
+        const lanes places = (lanes){0} + (0x0001020304050607 + EACH_BYTE(8) * word);
+        lanes digits =
+            (last_words[word] ^ EACH_BYTE('0')) & (lanes)((lanes_i8)counts > (lanes_i8)places);
+        *doubtful |= not_digits(digits);
+        value = value * 100000000 + digits_value(digits);
+    }
+    *doubtful |= (first_digit & (count - 1)) | ((count - 1) | (19 - count) | value) >> 63;
+    return (lanes_i64)((value ^ -minus) + minus);
+}
+
 /* A decimal's first word, as a fraction. */
 typedef struct numerals {
     lanes digits; /* seven, without the point */
     lanes unit;   /* a 1 in the place of the last digit before the point, and the sign bit */
     lanes doubtful;
 } numerals;
+
+/* Powers of ten, of which one is 1, that an exponent moves the point by. */
+typedef struct point_shift {
+    lanes_f64 left, right;
+} point_shift;
 
 /* Checks JSON's grammar in the first word: a digit first, no leading zero, a digit after a point.
  * The whole part must end within the word. */
@@ -180,10 +203,15 @@ static inline numerals split_decimals(lanes words, lanes sizes) {
  * words. The first 15 digits make an exact double, as does the power of ten, so their quotient is
  * rounded as strtod would. Later digits are a doubt only if they could tip the float32. */
 static inline lanes_f32 convert_decimals(const numerals *number, lanes sizes,
-                                         const lanes *later_words, lanes *doubtful) {
+                                         const lanes *later_words, const point_shift *shift,
+                                         lanes *doubtful) {
     lanes sign = number->unit & UINT64_C(1) << 63;
     lanes_f64 numerator = to_doubles(digits_value(number->digits));
     lanes_f64 scale = (lanes_f64)((lanes)to_doubles(digits_value(number->unit ^ sign)) | sign);
+    if (shift) { /* the scale must stay exact, and leave at most seven whole digits */
+        scale = scale * shift->left / shift->right;
+        *doubtful |= (lanes)(scale * scale < 1) | (lanes)(scale * scale > 1e28);
+    }
     if (!later_words)
         return __builtin_convertvector(numerator / scale, lanes_f32);
 

@@ -1,54 +1,106 @@
 /* Shares a list between the matcher, which takes all that it can, and the tokenizer, which reads
- * the rest and teaches the matcher its shapes. */
+ * the rest and teaches the matcher its shapes and members. */
 #include "protocol/read/list.h"
 
 #include "protocol/read/entity.h"
 #include "protocol/read/parser.h"
 
-/* A shape that covers fewer entities than this has cost more than it saved. */
-enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8 };
+/* A try that covers fewer entities than this has cost more than it saved. */
+enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, SHAPE_WAIT_BLOCKS = 16 };
+
+/* A list of one shape needs no more tries than this: one with the old shape, one with its own. */
+enum { TRIES_IF_ALIKE = 2 };
+
+void parapet_list_forget(parapet_list *list) {
+    list->shape.gap_count = 0;
+    parapet_members_forget(&list->members);
+}
 
 void parapet_list_begin(parapet_list *list, const parapet_token *token) {
     list->is_object = token->kind == PARAPET_TOKEN_OBJECT;
-    list->misses = list->pause = 0;
+    list->tries = list->misses = list->pause = 0;
     list->had_short_run = false;
     list->trace.start = NULL;
     if (list->shape.has_unknown_keys) /* this stream may not have been told of them */
         list->shape.gap_count = 0;
+    if (list->members.has_unknown_keys ||
+        parapet_members_count(&list->members) == PARAPET_MEMBERS_MAX)
+        parapet_members_forget(&list->members);
 }
 
-static uint32_t match_shape(parapet_list *list, parapet_parser *parser, parapet_cursor *cursor) {
-    parapet_rows *rows = &list->rows;
-    if (list->shape.gap_count == 0 || (rows->count && list->shape.id_kind != rows->table->ids.kind))
-        return 0;
-    parapet_match match = {&list->shape, rows, &parser->json.token, parser->first_byte, cursor, 0};
-    uint32_t before = rows->count;
+/* Returns whether the whole block was taken. */
+static bool match_block(parapet_match *match, const parapet_parser *parser, uint32_t block) {
+    const parapet_rows *rows = match->rows;
+    uint32_t room = rows->count_max - rows->count;
+    match->wanted = room < block ? room : block;
+    return room > 0 && (rows->count == 0 || match->id_kind == rows->table->ids.kind) &&
+           parser->matcher(match) == block;
+}
+
+/* Takes entities for as long as they have the shape, and returns whether it took any. */
+static bool match_shape(parapet_list *list, const parapet_parser *parser, parapet_match match) {
+    if (list->shape.gap_count == 0)
+        return false;
+    match.shape = &list->shape;
+    match.id_kind = list->shape.id_kind;
+    uint32_t before = list->rows.count;
     uint32_t block = list->had_short_run ? CAUTIOUS_BLOCK_ROWS : PARAPET_MATCH_ROWS_MAX;
-    for (; rows->count < rows->count_max; block = PARAPET_MATCH_ROWS_MAX) {
-        match.wanted =
-            rows->count_max - rows->count < block ? rows->count_max - rows->count : block;
-        if (parser->matcher(&match) < match.wanted)
-            break;
-    }
-    return rows->count - before;
+    while (match_block(&match, parser, block))
+        block = PARAPET_MATCH_ROWS_MAX;
+    uint32_t matched = list->rows.count - before;
+    if (matched > 0 || list->tries >= TRIES_IF_ALIKE)
+        list->had_short_run = matched < CAUTIOUS_BLOCK_ROWS;
+    return matched > 0;
 }
 
-/* Tries the shape that has worked, and failing that the shape of the entity just read. Where
- * entities keep changing their shape, it tries less and less often. */
+/* Takes entities for as long as their members are known. The shape is quicker, so it gets a turn
+ * between blocks: seldom, if it gets nowhere. */
+static void match_members(parapet_list *list, const parapet_parser *parser, parapet_match match) {
+    match.members = &list->members;
+    match.id_kind = list->members.id_kind;
+    uint32_t block = list->misses ? CAUTIOUS_BLOCK_ROWS : PARAPET_MATCH_ROWS_MAX - 1;
+    for (uint32_t blocks = 1; match_block(&match, parser, block); blocks++) {
+        block = PARAPET_MATCH_ROWS_MAX - 1;
+        if ((blocks <= 2 || blocks % SHAPE_WAIT_BLOCKS == 0) && match_shape(list, parser, match) &&
+            !list->had_short_run)
+            blocks = 0;
+    }
+}
+
+/* These two learn from the entity just read. `next` is after the next one's opening brace. */
+static bool learn_shape(const parapet_list *list, parapet_shape *shape, const char *next) {
+    if (!list->trace.start || !parapet_shape_learn(shape, &list->trace, next))
+        return false;
+    shape->id_kind = list->rows.table->ids.kind;
+    shape->has_unknown_keys = list->entity.has_unknown_keys;
+    return true;
+}
+
+static bool learn_members(parapet_list *list, const char *next) {
+    parapet_shape shape;
+    return learn_shape(list, &shape, next) &&
+           parapet_members_learn(&list->members, &shape, &list->trace);
+}
+
+/* Tries the shape that has worked, the shape of the entity just read, and then members. Where none
+ * of these gets far and there is nothing new to learn, it tries less and less often. */
 static void match_entities(parapet_list *list, parapet_parser *parser, parapet_cursor *cursor) {
     if (list->pause > 0) {
         list->pause--;
         return;
     }
-    uint32_t matched = match_shape(list, parser, cursor);
-    if (matched == 0 && list->trace.start &&
-        parapet_shape_learn(&list->shape, &list->trace, cursor->at)) {
-        list->shape.id_kind = list->rows.table->ids.kind;
-        list->shape.has_unknown_keys = list->entity.has_unknown_keys;
-        matched = match_shape(list, parser, cursor);
-    }
-    list->misses = matched >= WORTHWHILE_ROWS ? 0 : list->misses + (list->misses < MISSES_MAX);
-    list->had_short_run = matched > 0 ? matched < CAUTIOUS_BLOCK_ROWS : list->misses > 1;
+    parapet_match match = {.rows = &list->rows,
+                           .scratch = &parser->json.token,
+                           .first_byte = parser->first_byte,
+                           .cursor = cursor};
+    uint32_t before = list->rows.count;
+    bool has_news = list->tries >= TRIES_IF_ALIKE && learn_members(list, cursor->at);
+    if (!match_shape(list, parser, match) && learn_shape(list, &list->shape, cursor->at))
+        match_shape(list, parser, match);
+    if (list->tries++ > 0 && parapet_members_count(&list->members) > 0)
+        match_members(list, parser, match);
+    bool paid = has_news || list->rows.count - before >= WORTHWHILE_ROWS;
+    list->misses = paid ? 0 : list->misses + (list->misses < MISSES_MAX);
     list->pause = (1U << list->misses) / 4;
 }
 
@@ -57,7 +109,7 @@ static void begin_entity(parapet_list *list, parapet_message *message, parapet_c
     match_entities(list, message->parser, cursor);
     list->entity = (parapet_entity){0};
     list->trace.start = list->pause ? NULL : cursor->at;
-    list->trace.count = 0;
+    list->trace.count = list->trace.key_count = 0;
     if (rows->count == rows->count_max)
         PARAPET_REFUSE(message, PARAPET_ERROR_TOO_LARGE, false,
                        "%s: more than %u in one tick; the server's %s sets this limit",

@@ -16,12 +16,17 @@ typedef struct parapet_list {
     parapet_rows rows;
     bool is_object; /* Lua's empty list, which must stay empty */
     parapet_entity entity;
-    uint32_t misses,
-        pause;          /* shapes that failed in a row, and entities to go before the next try */
+    uint32_t tries;     /* of the matcher, in this list */
+    uint32_t misses;    /* tries that failed in a row */
+    uint32_t pause;     /* entities to go before the next try */
     bool had_short_run; /* so a whole block would likely be wasted */
     parapet_trace trace;
-    parapet_shape shape; /* kept from one message to the next */
+    parapet_shape shape; /* these two are kept from one message to the next */
+    parapet_members members;
 } parapet_list;
+
+/* Drops what has been learned. */
+void parapet_list_forget(parapet_list *list);
 
 /* Takes the opening bracket. */
 void parapet_list_begin(parapet_list *list, const parapet_token *token);

@@ -5,35 +5,11 @@
 #include "protocol/read/match.h"
 
 #include "protocol/read/gaps.h"
-
-/* How far a load may reach past the end of a literal. */
-enum { OVERREAD_BYTES = 24 };
-
-/* Returns how many of the first rows have the literal that follows the gap. */
-static uint32_t match_literals(column values, uint32_t rows) {
-    const char *literal = values.match->shape->text + values.gap->end;
-    size_t size = values.gap->literal_size;
-    bool differ = false;
-    for (size_t at = 0; at < size; at += sizeof(piece)) {
-        piece expected = load_piece(literal + at), difference = {0};
-#pragma GCC unroll 4
-        for (uint32_t row = 0; row < rows; row++)
-            difference |= load_piece(end_of(&values, row) + at) ^ expected;
-        differ |= any_of_first(difference, size - at);
-    }
-    for (uint32_t row = 0; differ && row < rows; row++) {
-        for (size_t at = 0; at < size; at += sizeof(piece)) {
-            if (any_of_first(load_piece(end_of(&values, row) + at) ^ load_piece(literal + at),
-                             size - at))
-                return row;
-        }
-    }
-    return rows;
-}
+#include "protocol/read/varied.h"
 
 /* Finds the commas of the wanted rows, and returns how many rows have all of theirs. It stops well
  * before the end of the bytes, and soon if the commas are much further apart than the shape's. */
-static uint32_t find_commas(const parapet_match *match, const char *text, int32_t *commas) {
+static uint32_t find_rows(const parapet_match *match, const char *text, int32_t *commas) {
     const parapet_shape *shape = match->shape;
     ptrdiff_t available = match->cursor->end - text;
     ptrdiff_t size = available - shape->literal_size_max - OVERREAD_BYTES;
@@ -41,13 +17,7 @@ static uint32_t find_commas(const parapet_match *match, const char *text, int32_
     size = size < likely ? size : likely;
 
     int32_t *end = commas, *enough = commas + match->wanted * shape->comma_count, at = 0;
-    for (; at + 64 <= size && end < enough; at += 64)
-        end = append_places(end, comma_bits(text + at), at);
-    if (at < size && end < enough) {
-        char last[64] = {0};
-        memcpy(last, text + at, (size_t)(size - at));
-        end = append_places(end, comma_bits(last), at);
-    }
+    end = find_commas(text, &at, size, end, enough);
     return end < enough ? (uint32_t)(end - commas) / shape->comma_count : match->wanted;
 }
 
@@ -67,17 +37,6 @@ static inline column column_at(const parapet_match *match, const char *text, con
                     .end_offset = -gap->comma_offset};
 }
 
-static void *reserve_values(const parapet_match *match, unsigned field) {
-    if (field != PARAPET_FIELD_ID)
-        return parapet_rows_reserve(match->rows, field, ROWS);
-    parapet_labels *ids = &match->rows->table->ids;
-    bool reserved = parapet_buffer_reserve(&ids->values, ROWS * sizeof(int64_t)) &&
-                    (match->shape->id_kind != PARAPET_LABEL_STRING ||
-                     parapet_buffer_reserve(&ids->text, ROWS * PARAPET_LABEL_BYTES_MAX +
-                                                            PARAPET_LABELS_PADDING));
-    return reserved ? ids->values.data + ids->values.size : NULL;
-}
-
 /* `text_size` is that of the ids' text before the block: rows that failed may have added to it. */
 static void commit(const parapet_match *match, uint32_t count, size_t text_size) {
     const parapet_shape *shape = match->shape;
@@ -89,10 +48,7 @@ static void commit(const parapet_match *match, uint32_t count, size_t text_size)
         if (shape->gaps[i].field < PARAPET_COLUMN_COUNT)
             parapet_rows_commit(match->rows, shape->gaps[i].field, count);
     }
-    ids->count = match->rows->count += count;
-    ids->kind = shape->id_kind;
-    if (ids->kind != PARAPET_LABEL_ABSENT)
-        ids->values.size += count * sizeof(int64_t);
+    commit_rows(match, count);
     if (ids->kind == PARAPET_LABEL_STRING) {
         size_t size;
         const char *last = parapet_labels_text(ids, ids->count - 1, &size);
@@ -100,23 +56,27 @@ static void commit(const parapet_match *match, uint32_t count, size_t text_size)
     }
 }
 
-uint32_t PARAPET_MATCHER(const parapet_match *match) {
+static uint32_t match_alike(const parapet_match *match) {
     const parapet_shape *shape = match->shape;
     parapet_cursor *cursor = match->cursor;
     if (cursor->end - cursor->at < shape->opening_size ||
-        cursor->at + shape->opening_size - match->first_byte < shape->literal_size_max ||
+        cursor->at + shape->opening_size - match->first_byte <
+            shape->literal_size_max + LOOKBACK_BYTES ||
         memcmp(cursor->at, shape->text, shape->opening_size) != 0)
         return 0;
 
     const char *text = cursor->at + shape->opening_size;
     const parapet_gap *last = &shape->gaps[shape->gap_count - 1];
-    int32_t space[(1 + ROWS) * PARAPET_SHAPE_COMMAS_MAX + 64 + 8];
+    int32_t space[(1 + ROWS) * PARAPET_SHAPE_COMMAS_MAX + SPARE_COMMAS];
     int32_t *commas = space + shape->comma_count;
     space[last->comma] = last->comma_offset - last->literal_size;
-    uint32_t rows = find_commas(match, text, commas);
+    uint32_t rows = find_rows(match, text, commas);
 
-    for (uint32_t i = 0; rows && i < shape->gap_count; i++)
-        rows = match_literals(column_at(match, text, commas, i), rows);
+    for (uint32_t i = 0; rows && i < shape->gap_count; i++) {
+        const parapet_gap *gap = &shape->gaps[i];
+        rows = match_literal(column_at(match, text, commas, i), rows, shape->text + gap->end,
+                             gap->literal_size);
+    }
 
     size_t text_size = match->rows->table->ids.text.size;
     for (uint32_t i = 0; rows && i < shape->gap_count; i++) {
@@ -130,4 +90,8 @@ uint32_t PARAPET_MATCHER(const parapet_match *match) {
     column first = column_at(match, text, commas, 0);
     cursor->at = start_of(&first, rows) - shape->opening_size;
     return rows;
+}
+
+uint32_t PARAPET_MATCHER(const parapet_match *match) {
+    return match->shape ? match_alike(match) : match_varied(match);
 }

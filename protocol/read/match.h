@@ -1,21 +1,24 @@
-/* The quick way through a list: reading many entities of a known shape at once. */
+/* The quick way through a list: reading many entities of a known shape, or of known
+ * members, at once. */
 #ifndef PARAPET_PROTOCOL_READ_MATCH_H
 #define PARAPET_PROTOCOL_READ_MATCH_H
 
-#include "protocol/read/shape.h"
+#include "protocol/read/members.h"
 
 #define PARAPET_MATCH_ROWS_MAX 64U
 
 typedef struct parapet_match {
-    const parapet_shape *shape;
+    const parapet_shape *shape; /* NULL to go by the members */
+    const parapet_members *members;
+    parapet_label_kind id_kind; /* of whichever is used */
     parapet_rows *rows;
     parapet_token *scratch;
     const char *first_byte; /* of this read: nothing before it may be looked at */
     parapet_cursor *cursor; /* after an entity's opening brace, and so again afterwards */
-    uint32_t wanted;        /* 1 to PARAPET_MATCH_ROWS_MAX */
+    uint32_t wanted;        /* 1 to PARAPET_MATCH_ROWS_MAX; by members, one fewer */
 } parapet_match;
 
-/* Adds the entities at the cursor to the rows, for as long as they have the shape and are valid,
+/* Adds the entities at the cursor to the rows, for as long as they are as learned and are valid,
  * and returns how many. It judges nothing: whatever it leaves, the tokenizer reads. */
 typedef uint32_t parapet_matcher(const parapet_match *match);
 

@@ -20,8 +20,7 @@ parapet_cell *parapet_rows_reserve(parapet_rows *rows, unsigned column, uint32_t
         parapet_cell fallback = rows->schema->fields[column].fallback;
         for (uint32_t row = filled; row < count; row++)
             cells[row] = fallback;
-        if (filled < rows->first_gap[column])
-            rows->first_gap[column] = filled;
+        parapet_rows_note_gap(rows, column, filled);
         buffer->size = count * sizeof(parapet_cell);
     }
     return cells + count;
@@ -43,8 +42,7 @@ bool parapet_rows_close(parapet_rows *rows) {
         }
         if (!parapet_rows_reserve(rows, column, 0))
             return false;
-        if (rows->first_gap[column] > rows->count)
-            rows->first_gap[column] = rows->count;
+        parapet_rows_note_gap(rows, column, rows->count);
         if (column > PARAPET_FIELD_Y && holds_only(buffer, rows->schema->fields[column].fallback))
             buffer->size = 0;
     }

@@ -22,6 +22,12 @@ static inline void parapet_rows_commit(parapet_rows *rows, unsigned column, uint
     rows->table->columns[column].size += more * sizeof(parapet_cell);
 }
 
+/* Notes that `row` has the column's default for want of a value. */
+static inline void parapet_rows_note_gap(parapet_rows *rows, unsigned column, uint32_t row) {
+    if (row < rows->first_gap[column])
+        rows->first_gap[column] = row;
+}
+
 /* Completes the columns, and empties the optional ones that hold only the default. False when
  * memory runs out. */
 bool parapet_rows_close(parapet_rows *rows);

@@ -36,7 +36,6 @@ void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, uns
     parapet_field_kind holds =
         field == PARAPET_FIELD_UNKNOWN ? PARAPET_HOLDS_NOTHING : schema->fields[field].kind;
     parapet_gap gap = {.kind = PARAPET_GAP_OTHER, .field = (uint8_t)field};
-    const char *end = token->end;
 
     if (holds == PARAPET_HOLDS_REAL) {
         gap.kind = PARAPET_GAP_DECIMAL;
@@ -45,40 +44,44 @@ void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, uns
     } else if (token->kind != PARAPET_TOKEN_NUMBER) {
         gap.kind = PARAPET_GAP_WORD;
     } else if (holds == PARAPET_HOLDS_NOTHING) {
-        bool is_long_integer = end - token->start > 7 && whole_part_end(token) == end;
+        bool is_long_integer = token->end - token->start > 7 && whole_part_end(token) == token->end;
         gap.kind = is_long_integer ? PARAPET_GAP_INTEGER : PARAPET_GAP_DECIMAL;
     } else if (holds != PARAPET_HOLDS_FLAG) {
-        const char *point = whole_part_end(token);
         gap.kind = PARAPET_GAP_INTEGER;
-        gap.before_point = end - point == 2 && point[0] == '.' && point[1] == '0';
-        end = gap.before_point ? point : end;
     }
-    trace_gap(trace, gap, token->start, end);
+    trace_gap(trace, gap, token->start, token->end);
 }
 
-/* JSON has a comma between any two values, so each literal has one to be found by. */
-static bool place_commas(parapet_shape *shape, uint32_t gap_count) {
+void parapet_trace_key(parapet_trace *trace, uint32_t claims, const char *end) {
+    if (!trace->start || trace->key_count == PARAPET_SHAPE_VALUES_MAX)
+        trace->start = NULL;
+    else
+        trace->keys[trace->key_count++] =
+            (parapet_traced_key){(uint16_t)claims, (uint16_t)(end - trace->start)};
+}
+
+uint32_t parapet_count_commas(const char *from, const char *to) {
+    uint32_t count = 0;
+    for (; from < to; from++)
+        count += *from == ',';
+    return count;
+}
+
+uint32_t parapet_place_commas(parapet_gap *gaps, uint32_t gap_count, const char *text,
+                              uint32_t size) {
+    const char *counted = text + (gap_count ? gaps[0].start : size);
     uint32_t commas = 0;
-    for (uint32_t i = 0; i < gap_count; i++) {
-        parapet_gap *gap = &shape->gaps[i];
-        uint32_t next = i + 1 < gap_count ? gap[1].start : shape->size + shape->opening_size;
-        bool found = false;
-        for (uint32_t at = gap->start; at < next; at++) {
-            if (shape->text[at] != ',')
-                continue;
-            if (at >= gap->end && !found) {
-                gap->comma = (uint8_t)commas;
-                gap->comma_offset = (uint16_t)(at - gap->end);
-                found = true;
-            }
-            commas++;
-        }
-        gap->literal_size = (uint16_t)(next - gap->end);
-        if (gap->literal_size > shape->literal_size_max)
-            shape->literal_size_max = gap->literal_size;
+    for (parapet_gap *gap = gaps; gap < gaps + gap_count; gap++) {
+        const char *literal = text + gap->end;
+        gap->literal_size =
+            (uint16_t)((gap + 1 < gaps + gap_count ? gap[1].start : size) - gap->end);
+        const char *comma = memchr(literal, ',', gap->literal_size);
+        commas += parapet_count_commas(counted, literal);
+        counted = literal;
+        gap->comma = (uint8_t)commas;
+        gap->comma_offset = (uint16_t)(comma ? comma - literal : 0);
     }
-    shape->comma_count = commas;
-    return commas <= PARAPET_SHAPE_COMMAS_MAX;
+    return commas + parapet_count_commas(counted, text + size);
 }
 
 bool parapet_shape_learn(parapet_shape *shape, const parapet_trace *trace, const char *next) {
@@ -90,8 +93,14 @@ bool parapet_shape_learn(parapet_shape *shape, const parapet_trace *trace, const
     shape->literal_size_max = 0;
     memcpy(shape->gaps, trace->gaps, trace->count * sizeof *trace->gaps);
     memcpy(mempcpy(shape->text, trace->start, shape->size), trace->start, shape->opening_size);
-    if (!place_commas(shape, trace->count))
+    shape->comma_count = parapet_place_commas(shape->gaps, trace->count, shape->text,
+                                              shape->size + shape->opening_size);
+    if (shape->comma_count > PARAPET_SHAPE_COMMAS_MAX)
         return false;
+    for (uint32_t i = 0; i < trace->count; i++) {
+        if (shape->gaps[i].literal_size > shape->literal_size_max)
+            shape->literal_size_max = shape->gaps[i].literal_size;
+    }
     shape->gap_count = trace->count;
     return true;
 }

@@ -32,18 +32,22 @@ typedef enum parapet_gap_kind {
 typedef struct parapet_gap {
     uint8_t kind;  /* a parapet_gap_kind */
     uint8_t field; /* or PARAPET_FIELD_UNKNOWN */
-    /* The literal starts with the ".0" of an integer, which must then be within 2^53 of 0. */
-    bool before_point;
     /* The literal's first comma is this one of the entity's, and this far into the literal. */
     uint8_t comma;
     uint16_t comma_offset;
     uint16_t start, end, literal_size; /* in the entity that was traced; the literal is at `end` */
 } parapet_gap;
 
-/* The values of one entity, noted as the tokenizer reads it. */
+typedef struct parapet_traced_key {
+    uint16_t claims; /* its field's bit, and for a position those of the axes too */
+    uint16_t end;    /* of its value */
+} parapet_traced_key;
+
+/* The keys and values of one entity, noted as the tokenizer reads it. */
 typedef struct parapet_trace {
     const char *start; /* after the opening brace; NULL if there is nothing to learn from */
-    uint32_t count;
+    uint32_t count, key_count;
+    parapet_traced_key keys[PARAPET_SHAPE_VALUES_MAX];
     parapet_gap gaps[PARAPET_SHAPE_VALUES_MAX];
 } parapet_trace;
 
@@ -61,6 +65,16 @@ void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, uns
                          const parapet_token *token);
 void parapet_trace_decimal(parapet_trace *trace, unsigned field, const char *start,
                            const char *end);
+
+/* Notes that the value of one of the entity's own keys is over. */
+void parapet_trace_key(parapet_trace *trace, uint32_t claims, const char *end);
+
+uint32_t parapet_count_commas(const char *from, const char *to);
+
+/* Sets each gap's literal, the last of which ends the text, and counts commas from the first gap
+ * on. JSON has one between any two values, so each such literal has a comma to be found by. */
+uint32_t parapet_place_commas(parapet_gap *gaps, uint32_t gap_count, const char *text,
+                              uint32_t size);
 
 /* Learns from a valid entity. `next` is after the opening brace of the one that follows it. False
  * if it is too large, and there is then no shape. */

@@ -1,4 +1,5 @@
-/* A list has one style, as a serializer's would, from which an entity now and then departs. */
+/* A list has one style, as a serializer's would, from which an entity now and then departs. In
+ * some lists each entity has its own choice or order of keys, or null for those that it lacks. */
 #include "tests/protocol/generate.h"
 
 #include <inttypes.h>
@@ -45,6 +46,9 @@ void generate_decimal(uint64_t *state, unsigned style, char text[DECIMAL_BYTES])
         sprintf(text, "%.*Lf%s", 70 + 36 * digits, ((long double)halfway + beside) / 2,
                 digits % 2 ? "1" : "");
         break;
+    case 7:
+        sprintf(text, "%.*e", 6 + digits % 14, digits % 2 ? halfway : beside);
+        break;
     default:
         sprintf(text, "%.9g", low);
     }
@@ -52,10 +56,11 @@ void generate_decimal(uint64_t *state, unsigned style, char text[DECIMAL_BYTES])
 
 typedef struct style {
     const char *comma, *colon;
-    unsigned decimals, position, ids, optional_keys, rotation;
+    unsigned decimals, position, ids, optional_keys, rotation, variety;
 } style;
 
 enum { ID_STYLES = 8, KEY_COUNT = 8 };
+enum { OMITS_KEYS = 1, SHUFFLES_KEYS = 2, WRITES_NULLS = 4 };
 
 static style draw_style(uint64_t *state) {
     static const char *const commas[] = {",", ", ", ",\r\n\t\t\t", " ,\n                    "};
@@ -66,6 +71,7 @@ static style draw_style(uint64_t *state) {
     drawn.ids = random_below(state, ID_STYLES);
     drawn.optional_keys = random_below(state, 1 << KEY_COUNT);
     drawn.rotation = random_below(state, KEY_COUNT);
+    drawn.variety = random_below(state, 2) ? random_below(state, 8) : 0;
     return drawn;
 }
 
@@ -128,7 +134,7 @@ static void put_optional(FILE *out, uint64_t *state, const style *how, unsigned 
     static const char *const extras[] = {"true", "false",         "\"orc\"", "12.5",
                                          "null", "1700000000000", "\"a,b\"", "[1,{\"x\":[]}]"};
     fprintf(out, "\"%s\"%s", names[key], how->colon);
-    if (random_below(state, 100) == 0)
+    if (random_below(state, how->variety & WRITES_NULLS ? 3 : 100) == 0)
         fputs("null", out);
     else if (key < 3)
         put_decimal(out, state, how, key < 2, DECIMAL_BYTES);
@@ -148,9 +154,17 @@ static void put_critter(FILE *out, uint64_t seed, style how, uint32_t number) {
     unsigned id_style = how.ids;
     if (random_below(&state, seed % 4 ? 60 : 3) == 0)
         how = draw_style(&state);
+    if (how.variety & OMITS_KEYS)
+        how.optional_keys &= random_below(&state, 1 << KEY_COUNT);
+    unsigned keys[KEY_COUNT] = {0};
+    for (unsigned i = 0; i < KEY_COUNT; i++) {
+        unsigned other = how.variety & SHUFFLES_KEYS ? random_below(&state, i + 1) : i;
+        keys[i] = keys[other];
+        keys[other] = (i + how.rotation) % KEY_COUNT;
+    }
     const char *comma = "{";
     for (unsigned i = 0; i < KEY_COUNT; i++) {
-        unsigned key = (i + how.rotation) % KEY_COUNT;
+        unsigned key = keys[i];
         if (key >= 2 && !(how.optional_keys >> key & 1))
             continue;
         fputs(comma, out);

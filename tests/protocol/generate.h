@@ -15,7 +15,7 @@ static inline uint32_t random_below(uint64_t *state, uint32_t bound) {
 
 /* A decimal within ±2^24, written in one of DECIMAL_STYLES styles. Some lie exactly on, or a hair
  * from, the point halfway between two float32s or two doubles. */
-enum { DECIMAL_STYLES = 8 };
+enum { DECIMAL_STYLES = 9 };
 void generate_decimal(uint64_t *state, unsigned style, char text[DECIMAL_BYTES]);
 
 /* A tick of `count` critters with ids, to be freed. `seed` decides their values and spelling, and

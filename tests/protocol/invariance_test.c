@@ -58,7 +58,7 @@ Test(invariance, the_matcher_accepts_only_what_the_tokenizer_does) {
     uint64_t state = 1;
     for (uint64_t seed = 300; seed < 360; seed++) {
         size_t size;
-        char *text = generate_tick(seed, 14, 0, &size);
+        char *text = generate_tick(seed, seed % 2 ? 14 : 40, 0, &size);
         for (int trial = 0; trial < 40; trial++) {
             char *victim = text + random_below(&state, (uint32_t)size), original = *victim;
             *victim = replacements[random_below(&state, sizeof replacements - 1)];
@@ -69,16 +69,19 @@ Test(invariance, the_matcher_accepts_only_what_the_tokenizer_does) {
     }
 }
 
-/* The odd value stands amid entities that have taught the matcher the usual one. */
-static void try_amid(const char *list, const char *key, const char *usual, const char *odd) {
+/* The odd value stands amid entities that have taught the matcher the usual one. If they are
+ * varied, their keys take turns to come first, and then no two in a row have the same shape. */
+static void try_amid(const char *list, const char *key, const char *usual, const char *odd,
+                     bool varied) {
     char text[2048], *at = text + sprintf(text, "{\"%s\":[", list);
-    for (int row = 0; row < 12; row++) {
-        at += sprintf(at, "%s{\"x\":0,\"%s\":", row ? "," : "", key);
-        for (const char *from = row == 6 ? odd : usual; *from; from++)
+    for (int row = 0; row < (varied ? 20 : 12); row++) {
+        bool key_leads = varied && row % 2;
+        at += sprintf(at, "%s{%s\"%s\":", row ? "," : "", key_leads ? "" : "\"x\":0,", key);
+        for (const char *from = row == (varied ? 11 : 6) ? odd : usual; *from; from++)
             *at++ = *from == '#'   ? (char)('1' + row % 9)
                     : *from == '@' ? (char)('1' + row / 9)
                                    : *from;
-        at = stpcpy(at, ",\"y\":0}");
+        at = stpcpy(at, key_leads ? ",\"y\":0,\"x\":0}" : ",\"y\":0}");
     }
     at = stpcpy(at, strcmp(list, "towers") == 0 ? "],\"critters\":[]}" : "]}");
     free(transcribe_every_way(text, (size_t)(at - text), reading_default()));
@@ -93,6 +96,8 @@ Test(invariance, an_odd_value_amid_usual_ones_reads_as_it_does_alone) {
         {"critters", "note", "\"a\""},    {"critters", "note", "1"},
         {"critters", "note", "true"},     {"towers", "lock", "false"},
         {"towers", "policy", "\"last\""}, {"towers", "range", "12"},
+        {"critters", "z", "1.5e+01"},     {"critters", "hp", "null"},
+        {"critters", "note", "[1,2]"},
     };
     static const char *const odd[] = {
         "",
@@ -120,6 +125,28 @@ Test(invariance, an_odd_value_amid_usual_ones_reads_as_it_does_alone) {
         "1e2",
         "1e",
         "1e2.0",
+        "e2",
+        "-e2",
+        "1.e2",
+        "1e+",
+        "1e+-2",
+        "1ee2",
+        "1e2e2",
+        "01e2",
+        "1E-15",
+        "1e-99",
+        "9.999999e6",
+        "1.6777218e7",
+        "1e007",
+        ".0",
+        "-.0",
+        "00.0",
+        "1,\"x\":1",
+        "1,\"X\":1",
+        "1,\"pos\":[1,2]",
+        "1},{\"x\":1",
+        "1},{\"x\":1,\"y\":1},{\"x\":1",
+        "nullx",
         "1.5.0",
         "128",
         "-129",
@@ -155,7 +182,9 @@ Test(invariance, an_odd_value_amid_usual_ones_reads_as_it_does_alone) {
         "1 ",
     };
     for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
-        for (size_t i = 0; i < sizeof odd / sizeof *odd; i++)
-            try_amid(keys[key][0], keys[key][1], keys[key][2], odd[i]);
+        for (size_t i = 0; i < sizeof odd / sizeof *odd; i++) {
+            try_amid(keys[key][0], keys[key][1], keys[key][2], odd[i], false);
+            try_amid(keys[key][0], keys[key][1], keys[key][2], odd[i], true);
+        }
     }
 }

@@ -103,6 +103,10 @@ Test(oracle, generated_ticks_read_as_cjson_reads_them) {
         cJSON *tree = parse_with_cjson(text);
         cJSON_ArrayForEach(critter, cJSON_GetObjectItem(tree, "critters")) critters[count++] =
             critter;
+        uint32_t first_without_hp = 0;
+        while (first_without_hp < count &&
+               cJSON_IsNumber(cJSON_GetObjectItem(critters[first_without_hp], "hp")))
+            first_without_hp++;
         qsort(critters, count, sizeof *critters, by_id);
 
         for (parapet_simd simd = 0; simd <= PARAPET_SIMD_AVX512; simd++) {
@@ -111,6 +115,7 @@ Test(oracle, generated_ticks_read_as_cjson_reads_them) {
             cr_assert_eq(message->critters.columns.count, count);
             while (row < count && same_critter(&message->critters, row, critters[row]))
                 row++;
+            cr_assert_eq(message->critters.first_without_hp, first_without_hp);
             cr_assert_eq(row, count, "seed %" PRIu64 ", matcher %d, row %u", seed, simd, row);
             parapet_message_destroy(message);
         }
@@ -167,4 +172,44 @@ Test(oracle, the_ends_of_float32_round_as_strtod_does) {
                   decimals[i]);
         parapet_message_destroy(message);
     }
+}
+
+static int by_value(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Enough rows to be split before they are sorted. Each one's x is its place among the ids. */
+Test(oracle, long_lists_sort_as_qsort_does) {
+    enum { COUNT = 140000, ID_BYTES = 48 };
+    static const char *const formats[] = {"%" PRId64, "\"%016" PRIx64 "\"",
+                                          "\"a-shared-prefix-%016" PRIx64 "\""};
+    static int64_t ids[COUNT];
+    static uint32_t order[COUNT];
+    uint64_t state = 1;
+    for (uint32_t i = 0; i < COUNT; i++) {
+        ids[i] = (int64_t)((random_next(&state) >> (i % 8 ? 19 : 58)) << 18 | i);
+        uint32_t other = random_below(&state, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    qsort(ids, COUNT, sizeof *ids, by_value);
+    char *text = malloc((size_t)COUNT * (ID_BYTES + 32));
+    cr_assert_not_null(text);
+    for (size_t format = 0; format < sizeof formats / sizeof *formats; format++) {
+        char *at = stpcpy(text, "{\"critters\":");
+        for (uint32_t i = 0; i < COUNT; i++) {
+            at += sprintf(at, "%c{\"x\":%u,\"y\":0,\"id\":", i ? ',' : '[', order[i]);
+            at += sprintf(at, formats[format], ids[order[i]]);
+            *at++ = '}';
+        }
+        at = stpcpy(at, "]}");
+        parapet_message *message = read_whole(text, (size_t)(at - text), PARAPET_SIMD_AVX512);
+        uint32_t row = 0;
+        while (row < COUNT && message->critters.columns.x[row] == (float)row)
+            row++;
+        cr_assert_eq(row, COUNT, "format %zu, row %u", format, row);
+        parapet_message_destroy(message);
+    }
+    free(text);
 }
