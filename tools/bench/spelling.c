@@ -3,6 +3,7 @@
 #include "gpu/sizes.h"
 #include "tools/common/program.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,34 +12,51 @@ enum { SCRIPT_CRITTERS = 1 << 17, ENTITY_BYTES_MAX = 256 };
 /* JSON has no infinity. */
 #define RANGE_MAX 1e9F
 
-/* An entity's format takes its id, x, y and, for a tower, range. */
+/* What a critter's format cannot say. */
+typedef enum twist { AS_FORMATTED, WIDE_IDS, OPTIONAL_KEYS, SHUFFLED_KEYS } twist;
+
+/* An entity's format takes its id, x, y and, for a tower, range. With wide ids it takes x, y
+ * and the id's two halves. */
 static const struct {
     const char *name, *tower, *critter;
     bool shuffled;
+    twist critter_twist;
 } spellings[SPELLING_COUNT] = {
 #define TIDY "{\"id\":%u,\"x\":%.7g,\"y\":%.7g"
-    [SPELLING_TIDY] = {"tidy", TIDY ",\"range\":%.0f}", TIDY "}", false},
+    [SPELLING_TIDY] = {"tidy", TIDY ",\"range\":%.0f}", TIDY "}", false, AS_FORMATTED},
     [SPELLING_PYTHON] = {"Python", " {\"id\": %u, \"x\": %.17g, \"y\": %.17g, \"range\": %.0f}",
-                         " {\"id\": %u, \"x\": %.17g, \"y\": %.17g}", true},
-    [SPELLING_PACKED] = {"packed", NULL, NULL, false},
-    [SPELLING_SHUFFLED] = {"shuffled", TIDY ",\"range\":%.0f}", TIDY "}", true},
+                         " {\"id\": %u, \"x\": %.17g, \"y\": %.17g}", true, AS_FORMATTED},
+    [SPELLING_PACKED] = {"packed", NULL, NULL, false, AS_FORMATTED},
+    [SPELLING_SHUFFLED] = {"shuffled", TIDY ",\"range\":%.0f}", TIDY "}", true, AS_FORMATTED},
     [SPELLING_SORTED_KEYS] = {"sorted keys",
                               "{\"id\":%1$u.0,\"range\":%4$.1f,\"x\":%2$.7g,\"y\":%3$.7g}",
-                              "{\"id\":%u.0,\"x\":%.7g,\"y\":%.7g}", false},
+                              "{\"id\":%u.0,\"x\":%.7g,\"y\":%.7g}", false, AS_FORMATTED},
     [SPELLING_NESTED] =
         {"nested positions",
          "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0},\"range\":%.0f}",
-         "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0}}", false},
+         "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0}}", false, AS_FORMATTED},
     [SPELLING_UNKNOWN_KEYS] =
         {"unknown keys", TIDY ",\"range\":%.0f,\"level\":3}",
-         "{\"id\":%1$u,\"kind\":\"orc\",\"x\":%2$.7g,\"y\":%3$.7g,\"angle\":%2$.1f}", false},
+         "{\"id\":%1$u,\"kind\":\"orc\",\"x\":%2$.7g,\"y\":%3$.7g,\"angle\":%2$.1f}", false,
+         AS_FORMATTED},
     [SPELLING_STRING_IDS] = {"string ids",
                              "{\"id\":\"t%07u\",\"x\":%.7g,\"y\":%.7g,\"range\":%.0f}",
-                             "{\"id\":\"c%08u\",\"x\":%.7g,\"y\":%.7g}", false},
+                             "{\"id\":\"c%08u\",\"x\":%.7g,\"y\":%.7g}", false, AS_FORMATTED},
     [SPELLING_PRETTY] =
         {"pretty-printed",
          "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g,\n    \"range\": %.0f\n  }",
-         "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g\n  }", false},
+         "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g\n  }", false, AS_FORMATTED},
+    [SPELLING_EXPONENTS] = {"exponents", "{\"id\":%u,\"x\":%e,\"y\":%e,\"range\":%e}",
+                            "{\"id\":%u,\"x\":%e,\"y\":%e}", false, AS_FORMATTED},
+    [SPELLING_RANDOM_IDS] = {"random ids", TIDY ",\"range\":%.0f}",
+                             "{\"x\":%.7g,\"y\":%.7g,\"id\":%" PRIu64 "}", true, WIDE_IDS},
+    [SPELLING_HEX_IDS] = {"hex ids", TIDY ",\"range\":%.0f}",
+                          "{\"x\":%.7g,\"y\":%.7g,\"id\":\"%016" PRIx64 "%016" PRIx64 "\"}", true,
+                          WIDE_IDS},
+    [SPELLING_OPTIONAL_KEYS] = {"optional keys", TIDY ",\"range\":%.0f}", NULL, false,
+                                OPTIONAL_KEYS},
+    [SPELLING_SHUFFLED_KEYS] = {"shuffled keys", TIDY ",\"range\":%.0f}", NULL, false,
+                                SHUFFLED_KEYS},
 };
 
 const char *spelling_name(spelling how) {
@@ -93,15 +111,51 @@ static bool append_text(parapet_buffer *out, const char *text) {
     return parapet_buffer_append(out, text, strlen(text));
 }
 
-static bool append_list(parapet_buffer *out, const char *format, const parapet_towers *rows,
-                        uint64_t *shuffle) {
-    int64_t *ids = list_ids(rows->count, shuffle);
+/* Writes id, x, y and a random choice of the optional keys. */
+static void spell_keys(char *entity, uint32_t id, const parapet_towers *rows, bool shuffles,
+                       uint64_t *seed) {
+    enum { REQUIRED = 3, KEYS = 7 };
+    static const char *const names[KEYS] = {"id", "x", "y", "hp", "radius", "layers", "priority"};
+    uint64_t drawn = scene_random_bits(seed);
+    double values[KEYS] = {id,
+                           rows->x[id],
+                           rows->y[id],
+                           (double)(1 + drawn % 500),
+                           (double)(drawn % 7) / 4,
+                           (double)(1 + drawn % 3),
+                           (double)(drawn % 11)};
+    unsigned order[KEYS] = {0};
+    for (unsigned i = 0; i < KEYS; i++) {
+        unsigned other = shuffles ? scene_random_bits(seed) % (i + 1) : i;
+        order[i] = order[other];
+        order[other] = i;
+    }
+    char *at = entity;
+    for (unsigned i = 0; i < KEYS; i++) {
+        unsigned key = order[i];
+        if (key < REQUIRED || drawn >> (32 + key) & 1)
+            at += sprintf(at, "%c\"%s\":%.7g", at == entity ? '{' : ',', names[key], values[key]);
+    }
+    stpcpy(at, "}");
+}
+
+static bool append_list(parapet_buffer *out, const char *format, twist how,
+                        const parapet_towers *rows, bool shuffled, uint64_t *seed) {
+    int64_t *ids = list_ids(rows->count, shuffled ? seed : NULL);
     bool good = ids;
     for (uint32_t i = 0; good && i < rows->count; i++) {
         uint32_t id = ids[i];
+        uint64_t share = (UINT64_C(1) << 62) / rows->count; /* of the wide ids, for each place */
+        uint64_t noise = how == WIDE_IDS ? scene_random_bits(seed) : 0;
         char entity[ENTITY_BYTES_MAX];
-        snprintf(entity, sizeof entity, format, id, rows->x[id], rows->y[id],
-                 VALUE_OR(rows->range, id, 0));
+        if (how == AS_FORMATTED)
+            snprintf(entity, sizeof entity, format, id, rows->x[id], rows->y[id],
+                     VALUE_OR(rows->range, id, 0));
+        else if (how == WIDE_IDS)
+            snprintf(entity, sizeof entity, format, rows->x[id], rows->y[id],
+                     id * share + noise % share, noise);
+        else
+            spell_keys(entity, id, rows, how == SHUFFLED_KEYS, seed);
         good = append_text(out, i ? "," : "[") && append_text(out, entity);
     }
     free(ids);
@@ -126,11 +180,13 @@ static bool spell_text(parapet_buffer *out, const parapet_room *room, spelling h
                        uint64_t *seed) {
     parapet_towers critters = {
         .count = room->critters.count, .x = room->critters.x, .y = room->critters.y};
-    uint64_t *shuffle = spellings[how].shuffled ? seed : NULL;
+    bool shuffled = spellings[how].shuffled;
     return append_text(out, "{\"tick\":1,\"towers\":") &&
-           append_list(out, spellings[how].tower, &room->towers, shuffle) &&
+           append_list(out, spellings[how].tower, AS_FORMATTED, &room->towers, shuffled, seed) &&
            append_text(out, "],\"critters\":") &&
-           append_list(out, spellings[how].critter, &critters, shuffle) && append_text(out, "]}\n");
+           append_list(out, spellings[how].critter, spellings[how].critter_twist, &critters,
+                       shuffled, seed) &&
+           append_text(out, "]}\n");
 }
 
 bool script_spell(script *self, bench *owner, spelling how) {

@@ -15,6 +15,11 @@ typedef enum spelling {
     SPELLING_UNKNOWN_KEYS,
     SPELLING_STRING_IDS,
     SPELLING_PRETTY,
+    SPELLING_EXPONENTS,
+    SPELLING_RANDOM_IDS,    /* 62 bits each, shuffled */
+    SPELLING_HEX_IDS,       /* 32 digits each, shuffled */
+    SPELLING_OPTIONAL_KEYS, /* each critter has each of four, or not */
+    SPELLING_SHUFFLED_KEYS, /* the same, in each critter's own order */
     SPELLING_COUNT,
 } spelling;
 
@@ -22,7 +27,7 @@ const char *spelling_name(spelling how);
 
 enum { SCRIPT_TICKS_MAX = 128 };
 
-/* Tick i spells work.rooms[i], whose hits are its answer. Ids are places. */
+/* Tick i spells work.rooms[i], whose hits are its answer. Ids rise with places. */
 typedef struct script {
     workload work;
     size_t count;
