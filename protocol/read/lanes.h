@@ -12,6 +12,9 @@
 #elif defined(__AVX2__)
 #define VECTOR_BYTES 32
 #define X86(name, a, b) ((lanes)_mm256_##name((__m256i)(a), (__m256i)(b)))
+#elif defined(__SSE2__)
+#define VECTOR_BYTES 16
+#define X86(name, a, b) ((lanes)_mm_##name((__m128i)(a), (__m128i)(b)))
 #else
 #define VECTOR_BYTES 16
 #endif
@@ -44,6 +47,17 @@ static inline bool any_lane(lanes vector) {
     for (int lane = 0; lane < LANES; lane++)
         any |= vector[lane];
     return any != 0;
+}
+
+/* Without the instruction, the builtin is a call that spills every vector. */
+static inline uint32_t count_bits(uint64_t bits) {
+#if defined(__POPCNT__) || !defined(__SSE2__)
+    return (uint32_t)__builtin_popcountll(bits);
+#else
+    bits -= bits >> 1 & EACH_BYTE(0x55);
+    bits = (bits & EACH_BYTE(0x33)) + (bits >> 2 & EACH_BYTE(0x33));
+    return (uint32_t)(((bits + (bits >> 4)) & EACH_BYTE(0x0F)) * EACH_BYTE(1) >> 56);
+#endif
 }
 
 /* A bit for each of 64 bytes, set where it is `byte`. */
@@ -81,7 +95,7 @@ static inline int32_t *store_places(int32_t *places, __m512i found, int32_t base
 /* Appends base plus the place of each set bit, and may write 8 entries past the last. Writing a
  * fixed number, whatever the count, leaves no branch to mispredict. */
 static inline int32_t *append_places(int32_t *places, uint64_t bits, int32_t base) {
-    int32_t *end = places + __builtin_popcountll(bits);
+    int32_t *end = places + count_bits(bits);
 #if VECTOR_BYTES == 64
     const lanes ramp = (lanes){0, 8, 16, 24, 32, 40, 48, 56} * EACH_BYTE(1) + 0x0706050403020100;
     __m512i found = _mm512_maskz_compress_epi8(bits, (__m512i)ramp);
@@ -98,12 +112,15 @@ static inline int32_t *append_places(int32_t *places, uint64_t bits, int32_t bas
 
 /* In each lane the value of eight digits, which are a byte each with the most significant first. */
 static inline lanes digits_value(lanes digits) {
-#ifdef X86
+#ifdef __AVX2__
     lanes twos = X86(maddubs_epi16, digits, (lanes_u16){0} + (1 << 8 | 10));
+#else
+    lanes_u16 twos = (lanes_u16)digits * (10 << 8 | 1) >> 8;
+#endif
+#ifdef X86
     lanes fours = X86(madd_epi16, twos, (lanes_u32){0} + (1 << 16 | 100));
     return X86(mul_epu32, fours, (lanes){0} + 10000) + (fours >> 32);
 #else
-    lanes_u16 twos = (lanes_u16)digits * (10 << 8 | 1) >> 8;
     lanes_u32 fours = (lanes_u32)twos * (100 << 16 | 1) >> 16;
     return ((lanes)(fours * 10000) & UINT32_MAX) + ((lanes)fours >> 32);
 #endif
@@ -111,12 +128,14 @@ static inline lanes digits_value(lanes digits) {
 
 /* For lanes below 256, copies the value to each of the lane's bytes. */
 static inline lanes in_each_byte(lanes values) {
-#ifdef X86
+#ifdef __AVX2__
     static const _Alignas(lanes)
         uint64_t sources[] = {0, EACH_BYTE(8), 0, EACH_BYTE(8), 0, EACH_BYTE(8), 0, EACH_BYTE(8)};
     return X86(shuffle_epi8, values, *(const lanes *)sources);
 #else
-    return (lanes)((lanes_u32)(values | values << 32) * 0x01010101);
+    lanes_u16 pairs = (lanes_u16)(values | values << 8);
+    return (lanes)(lanes_u16){pairs[0], pairs[0], pairs[0], pairs[0],
+                              pairs[4], pairs[4], pairs[4], pairs[4]};
 #endif
 }
 

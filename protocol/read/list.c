@@ -6,10 +6,13 @@
 #include "protocol/read/parser.h"
 
 /* A try that covers fewer entities than this has cost more than it saved. */
-enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, SHAPE_WAIT_BLOCKS = 16 };
+enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, MEMBER_BLOCKS_MAX = 32 };
 
 /* A list of one shape needs no more tries than this: one with the old shape, one with its own. */
 enum { TRIES_IF_ALIKE = 2 };
+
+/* The matcher keeps its distance from the end of a read, so the last bytes are not worth a try. */
+enum { WORTHWHILE_BYTES = 64 };
 
 void parapet_list_forget(parapet_list *list) {
     list->shape.gap_count = 0;
@@ -54,15 +57,16 @@ static bool match_shape(parapet_list *list, const parapet_parser *parser, parape
 }
 
 /* Takes entities for as long as their members are known. The shape is quicker, so it gets a turn
- * between blocks: seldom, if it gets nowhere. */
+ * after each of the first, small blocks, and while that goes well the members only step over the
+ * odd entity. A long run ends early, so that the tokenizer can teach a shape that suits better. */
 static void match_members(parapet_list *list, const parapet_parser *parser, parapet_match match) {
+    static const uint32_t sizes[] = {1, CAUTIOUS_BLOCK_ROWS, PARAPET_MATCH_ROWS_MAX - 1};
     match.members = &list->members;
     match.id_kind = list->members.id_kind;
-    uint32_t block = list->misses ? CAUTIOUS_BLOCK_ROWS : PARAPET_MATCH_ROWS_MAX - 1;
-    for (uint32_t blocks = 1; match_block(&match, parser, block); blocks++) {
-        block = PARAPET_MATCH_ROWS_MAX - 1;
-        if ((blocks <= 2 || blocks % SHAPE_WAIT_BLOCKS == 0) && match_shape(list, parser, match) &&
-            !list->had_short_run)
+    for (uint32_t blocks = 0; blocks < MEMBER_BLOCKS_MAX;) {
+        if (!match_block(&match, parser, sizes[blocks < 2 ? blocks : 2]))
+            return;
+        if (++blocks <= 2 && match_shape(list, parser, match) && !list->had_short_run)
             blocks = 0;
     }
 }
@@ -104,11 +108,16 @@ static void match_entities(parapet_list *list, parapet_parser *parser, parapet_c
     list->pause = (1U << list->misses) / 4;
 }
 
+static bool has_bytes_to_match(const parapet_cursor *cursor) {
+    return cursor->end - cursor->at >= WORTHWHILE_BYTES;
+}
+
 static void begin_entity(parapet_list *list, parapet_message *message, parapet_cursor *cursor) {
     parapet_rows *rows = &list->rows;
-    match_entities(list, message->parser, cursor);
+    if (has_bytes_to_match(cursor))
+        match_entities(list, message->parser, cursor);
     list->entity = (parapet_entity){0};
-    list->trace.start = list->pause ? NULL : cursor->at;
+    list->trace.start = list->pause || !has_bytes_to_match(cursor) ? NULL : cursor->at;
     list->trace.count = list->trace.key_count = 0;
     if (rows->count == rows->count_max)
         PARAPET_REFUSE(message, PARAPET_ERROR_TOO_LARGE, false,

@@ -47,10 +47,6 @@ static inline uint64_t without_first(uint64_t set, uint32_t count) {
     return set;
 }
 
-static inline uint32_t size_of(uint64_t set) {
-    return (uint32_t)__builtin_popcountll(set);
-}
-
 /* Guesses the member at each of these commas from the key after it. Two short loops keep the
  * processor busier than one whose every step waits for the last. */
 static inline void guess_members(block *self, size_t from, size_t to) {
@@ -100,10 +96,11 @@ static inline bool follow_members(block *self, size_t to, uint32_t wanted) {
 static inline uint32_t find_members(block *self, ptrdiff_t size, uint32_t wanted) {
     self->comma_count = self->next_head = self->opened = 0;
     int32_t scanned = 0;
+    uint32_t at_once = 4 * wanted < COMMAS_AT_ONCE ? 4 * wanted : COMMAS_AT_ONCE;
     for (bool goes_on = true; goes_on && scanned < size && self->comma_count < BLOCK_COMMAS_MAX;) {
         int32_t *from = self->commas + self->comma_count;
-        size_t to = (size_t)(find_commas(self->text, &scanned, size, from, from + COMMAS_AT_ONCE) -
-                             self->commas);
+        size_t to =
+            (size_t)(find_commas(self->text, &scanned, size, from, from + at_once) - self->commas);
         guess_members(self, self->comma_count, to);
         goes_on = follow_members(self, to, wanted);
     }
@@ -153,7 +150,8 @@ static inline uint32_t match_member(const block *self, uint32_t place, uint32_t 
                                     char *const *outs) {
     const parapet_member *member = &self->known[place];
     uint64_t own = self->rows_with[place] & first_rows(rows);
-    uint32_t count = size_of(own), heads = count + (member->opens & self->rows_with[place] >> rows);
+    uint32_t count = count_bits(own),
+             heads = count + (member->opens & self->rows_with[place] >> rows);
     int32_t commas[2][ROWS];
     int64_t cells[ROWS];
     gather_commas(self, place, 0, heads, commas[0]);

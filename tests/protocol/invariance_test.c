@@ -37,6 +37,20 @@ Test(invariance, the_size_of_reads_changes_nothing) {
     }
 }
 
+Test(invariance, what_one_tick_taught_does_not_change_the_next) {
+    for (uint64_t first = 400; first < 480; first += 8) {
+        parapet_buffer stream = {0};
+        for (uint64_t turn = 0; turn < 12; turn++) {
+            size_t size;
+            char *text = generate_tick(first + turn * turn % 11, 90, turn, &size);
+            cr_assert(parapet_buffer_append(&stream, text, size));
+            free(text);
+        }
+        free(transcribe_every_way(stream.data, stream.size, reading_default()));
+        parapet_buffer_release(&stream);
+    }
+}
+
 Test(invariance, shuffling_a_list_changes_nothing) {
     for (uint64_t seed = 200; seed < 240; seed++) {
         char *transcripts[2];
