@@ -58,6 +58,7 @@ struct recorder {
     size_t queued_bytes;
     bool stopping;
     atomic_uint_fast64_t losses;
+    atomic_uint_fast64_t deadline_ns; /* 0 if there is none */
 };
 
 recorder_config recorder_config_default(void) {
@@ -83,6 +84,10 @@ static void log_loss(recorder *writer, const recorder_file *file, const char *re
         writer->config.log(writer->config.log_context, line);
 }
 
+static bool is_out_of_time(const recorder *writer) {
+    return writer->deadline_ns && uv_hrtime() >= writer->deadline_ns;
+}
+
 /* Frees the entries, and adds up their bytes. Returns why the recording must end, or NULL. */
 static const char *write_queue(recorder *writer, recorder_tape *tape, entry *queue, size_t *bytes) {
     const char *failure = NULL;
@@ -94,7 +99,9 @@ static const char *write_queue(recorder *writer, recorder_tape *tape, entry *que
                                      .reply = item->bytes + item->message_bytes,
                                      .reply_bytes = item->reply_bytes};
         if (!failure && !tape->finished)
-            failure = recorder_file_add(&writer->folder, &tape->file, exchange);
+            failure = is_out_of_time(writer)
+                          ? "the server stopped before the disk caught up"
+                          : recorder_file_add(&writer->folder, &tape->file, exchange);
         *bytes += entry_bytes(item->message_bytes, item->reply_bytes);
         free(item);
     }
@@ -190,6 +197,11 @@ int recorder_create(const recorder_config *config, recorder **created) {
     }
     *created = writer;
     return 0;
+}
+
+void recorder_set_deadline(recorder *writer, uint64_t from_now_ms) {
+    if (writer)
+        writer->deadline_ns = uv_hrtime() + from_now_ms * 1000000;
 }
 
 void recorder_destroy(recorder *writer) {

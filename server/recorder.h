@@ -27,6 +27,10 @@ recorder_config recorder_config_default(void);
 /* Returns 0, or an errno value with nothing to free. */
 int recorder_create(const recorder_config *config, recorder **created);
 
+/* After this long, a recording that still has exchanges waiting ends early instead of holding up
+ * recorder_destroy. NULL does nothing. */
+void recorder_set_deadline(recorder *writer, uint64_t from_now_ms);
+
 /* Every tape must be closed first. Waits until all is written. NULL does nothing. */
 void recorder_destroy(recorder *writer);
 

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Clients are closed 3.5 s after the signal at the latest, and the process must be gone in 5. */
+enum { STOPPING_RECORD_MS = 3800 };
+
 static void on_stop(uv_async_t *stop) {
     uv_stop(stop->loop);
 }
@@ -167,6 +170,7 @@ static void see_clients_off(parapet_server *server) {
 
 bool parapet_server_run(parapet_server *server) {
     uv_run(&server->uv, UV_RUN_DEFAULT);
+    recorder_set_deadline(server->commons.recorder, STOPPING_RECORD_MS);
     see_clients_off(server);
     return server->config.engine.kind != PARAPET_ENGINE_CUDA ||
            !server->commons.dispatch.watch.is_lost;

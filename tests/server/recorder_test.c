@@ -59,6 +59,12 @@ static uint64_t assert_ended_early(const char *log, const char *reason) {
     return read.exchanges;
 }
 
+static void await_exchanges(uint64_t count) {
+    while (shell("ls tapes/*").status != 0 ||
+           read_tape(only_file_in("tapes").text).exchanges < count)
+        usleep(10000);
+}
+
 Test(recorder, a_connection_that_plays_gets_one_private_and_whole_file) {
     recorder *writer = start(recorder_config_default(), NULL);
     record_noise(writer, 0);
@@ -77,8 +83,7 @@ Test(recorder, exchanges_reach_the_disk_while_the_connection_is_open) {
     recorder *writer = start(recorder_config_default(), NULL);
     recorder_tape *tape = recorder_open(writer);
     append_noise(tape, 2);
-    while (shell("ls tapes/*").status != 0 || read_tape(only_file_in("tapes").text).exchanges < 2)
-        usleep(10000);
+    await_exchanges(2);
     cr_assert_eq(read_tape(only_file_in("tapes").text).ending, PARAPET_RECORDING_CUT);
     recorder_close(tape, "closed");
     recorder_destroy(writer);
@@ -119,6 +124,19 @@ Test(recorder, the_cap_counts_old_files_and_ends_the_recording_with_a_reason) {
     cr_assert_gt(assert_ended_early(log, "size cap"), 0);
     struct stat file;
     cr_assert(stat(only_file_in("tapes").text, &file) == 0 && file.st_size <= 1500000);
+}
+
+Test(recorder, what_still_waits_at_the_deadline_ends_the_recording_with_a_reason) {
+    char log[LOG_BYTES] = "";
+    recorder *writer = start(recorder_config_default(), log);
+    recorder_tape *tape = recorder_open(writer);
+    append_noise(tape, 2);
+    await_exchanges(2);
+    recorder_set_deadline(writer, 0);
+    append_noise(tape, 1);
+    recorder_close(tape, "closed");
+    recorder_destroy(writer);
+    cr_assert_eq(assert_ended_early(log, "before the disk caught up"), 2);
 }
 
 Test(recorder, a_full_folder_gets_no_new_file) {
