@@ -6,7 +6,7 @@
 #include "protocol/read/parser.h"
 
 /* A try that covers fewer entities than this has cost more than it saved. */
-enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, MEMBER_BLOCKS_MAX = 32 };
+enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, MEMBER_BLOCKS_MAX = 63 };
 
 /* A list of one shape needs no more tries than this: one with the old shape, one with its own. */
 enum { TRIES_IF_ALIKE = 2 };
@@ -57,8 +57,8 @@ static bool match_shape(parapet_list *list, const parapet_parser *parser, parape
 }
 
 /* Takes entities for as long as their members are known. The shape is quicker, so it gets a turn
- * after each of the first, small blocks, and while that goes well the members only step over the
- * odd entity. A long run ends early, so that the tokenizer can teach a shape that suits better. */
+ * after 1, 2, 4 blocks and so on, and while that goes well the members only step over the odd
+ * entity. A long run ends early, so that the tokenizer can teach a shape that suits better. */
 static void match_members(parapet_list *list, const parapet_parser *parser, parapet_match match) {
     static const uint32_t sizes[] = {1, CAUTIOUS_BLOCK_ROWS, PARAPET_MATCH_ROWS_MAX - 1};
     match.members = &list->members;
@@ -66,7 +66,9 @@ static void match_members(parapet_list *list, const parapet_parser *parser, para
     for (uint32_t blocks = 0; blocks < MEMBER_BLOCKS_MAX;) {
         if (!match_block(&match, parser, sizes[blocks < 2 ? blocks : 2]))
             return;
-        if (++blocks <= 2 && match_shape(list, parser, match) && !list->had_short_run)
+        blocks++;
+        if ((blocks & (blocks - 1)) == 0 && match_shape(list, parser, match) &&
+            !list->had_short_run)
             blocks = 0;
     }
 }

@@ -202,3 +202,34 @@ Test(invariance, an_odd_value_amid_usual_ones_reads_as_it_does_alone) {
         }
     }
 }
+
+/* Each odd entity is made only of members that the usual ones have taught. */
+Test(invariance, known_members_make_no_entity_that_the_tokenizer_refuses) {
+    static const char *const usual[] = {"\"x\":1,\"y\":2,\"hp\":3", "\"hp\":3,\"pos\":[1,2]",
+                                        "\"y\":2,\"z\":3,\"x\":1,\"hp\":null",
+                                        "\"pos\":[1,2],\"HP\":3"};
+    static const char *const odd[] = {"\"x\":1,\"y\":2,\"x\":1",
+                                      "\"x\":1,\"y\":2,\"y\":2",
+                                      "\"x\":1,\"y\":2,\"hp\":3,\"HP\":3",
+                                      "\"x\":1,\"y\":2,\"hp\":3,\"hp\":null",
+                                      "\"x\":1,\"y\":2,\"pos\":[1,2]",
+                                      "\"pos\":[1,2],\"z\":3",
+                                      "\"x\":1,\"z\":3",
+                                      "\"hp\":3,\"y\":2",
+                                      "\"x\":1,\"y\":2,\"hp\":nullnull",
+                                      ""};
+    enum { ODD_COUNT = sizeof odd / sizeof *odd, ROWS = 48, ODD_ROW = 30 };
+    for (size_t i = 0; i <= ODD_COUNT; i++) { /* last comes a usual one without its id */
+        char text[4096], *at = stpcpy(text, "{\"critters\":");
+        for (int row = 0; row < ROWS; row++) {
+            bool is_odd = row == ODD_ROW;
+            at += sprintf(at, "%c{%s", row ? ',' : '[',
+                          is_odd && i < ODD_COUNT ? odd[i] : usual[row % 4]);
+            at += sprintf(at, is_odd && i == ODD_COUNT ? "}" : ",\"id\":%d}", row);
+        }
+        at = stpcpy(at, "]}");
+        char *transcript = transcribe_every_way(text, (size_t)(at - text), reading_default());
+        cr_expect(strncmp(transcript, "bad_", 4) == 0, "%zu: %.100s", i, transcript);
+        free(transcript);
+    }
+}
