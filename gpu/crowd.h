@@ -55,14 +55,13 @@ ALWAYS_INLINE word *crowd_column(const crowd *from, uint32_t column) {
     return column == COLUMN_PLACE ? (word *)from->place : critters_column(&from->critters, column);
 }
 
-ALWAYS_INLINE rule_critter crowd_critter(const crowd *from, uint32_t row, bool plain) {
-    uint32_t place = VALUE_OR(from->place, row, from->first_place + row);
-    return rule_critter_at(&from->critters, row, place, plain);
+ALWAYS_INLINE uint32_t crowd_place(const crowd *from, size_t row) {
+    return VALUE_OR(from->place, row, from->first_place + (uint32_t)row);
 }
 
 ALWAYS_INLINE parapet_rank crowd_rank(const rule_tower *tower, const crowd *from, uint32_t row,
                                       bool plain) {
-    rule_critter critter = crowd_critter(from, row, plain);
+    rule_critter critter = rule_critter_at(&from->critters, row, crowd_place(from, row), plain);
     return rule_rank(tower, &critter, plain);
 }
 

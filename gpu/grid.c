@@ -11,7 +11,8 @@ typedef struct survey {
     float length;  /* of all stretches together */
 } survey;
 
-/* Sorts by counting the lesser values, which vectorises and has no branch to mispredict. */
+/* Sorts by counting the lesser values, which vectorises and has no branch to mispredict. The last
+ * bits of a key break ties, so values that differ only there may stay out of order. */
 static void take_sample(survey *axis, const parapet_critters *critters) {
     const float *values = (const float *)critters_column(critters, axis->column);
     float drawn[SAMPLES];
@@ -53,7 +54,8 @@ static grid_axis spread_cells(const survey *axis, uint32_t bits) {
     uint32_t first = 0;
     for (uint64_t cuts = axis->cuts; cuts; cuts &= cuts - 1) {
         uint32_t last = __builtin_ctzll(cuts);
-        float samples = (float)(last - first + 1), length = axis->value[last] - axis->value[first];
+        float samples = (float)(last - first + 1);
+        float length = fabsf(axis->value[last] - axis->value[first]);
         float margin = 2 * length / samples + 0x1p-60F, cells = cells_per_sample * samples;
         spread.ramp[spread.ramp_count++] = (grid_ramp){
             .start = axis->value[first] - margin,

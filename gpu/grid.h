@@ -14,7 +14,7 @@ typedef struct grid_ramp {
     float start, cells_per_unit, cells;
 } grid_ramp;
 
-/* A coordinate's cell is the sum of the ramps' rises, rounded down. Unused ramps are zero. */
+/* Unused ramps are zero. */
 typedef struct grid_axis {
     uint32_t column, ramp_count;
     grid_ramp ramp[GRID_RAMPS_MAX];
@@ -48,6 +48,14 @@ ALWAYS_INLINE float grid_rise(grid_ramp ramp, float coordinate) {
     float rise = (coordinate - ramp.start) * ramp.cells_per_unit;
     rise = rise > 0 ? rise : 0;
     return rise < ramp.cells ? rise : ramp.cells;
+}
+
+/* The coordinate's line of cells. A greater coordinate never has an earlier one. */
+ALWAYS_INLINE uint32_t grid_line(const grid_axis *axis, float coordinate) {
+    float sum = 0;
+    for (int ramp = 0; ramp < GRID_RAMPS_MAX; ramp++)
+        sum += grid_rise(axis->ramp[ramp], coordinate);
+    return (uint32_t)sum;
 }
 
 /* A cell's place on the curve. The first 4^n places fill the square of side 2^n at the origin, so

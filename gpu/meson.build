@@ -14,7 +14,7 @@ endif
 kernel_libs = []
 foreach name, flags : instruction_sets
   kernel_libs += static_library('kernels-' + name,
-    'host/build.c', 'host/scan.c', 'host/search.c', 'host/sort.c',
+    'host/build.c', 'host/cull.c', 'host/scan.c', 'host/search.c', 'host/sort.c',
     c_args: flags + ['-fno-trapping-math'], kwargs: engine_options)
 endforeach
 

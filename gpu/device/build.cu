@@ -13,12 +13,7 @@ static __device__ __forceinline__ uint32_t thread_number() {
 }
 
 static __device__ __forceinline__ uint32_t cell_of(const grid *cells, float2 point) {
-    float coordinate[2] = {point.x, point.y}, rise[2] = {};
-    for (int i = 0; i < 2; i++) {
-        for (int ramp = 0; ramp < GRID_RAMPS_MAX; ramp++)
-            rise[i] += grid_rise(cells->axis[i].ramp[ramp], coordinate[i]);
-    }
-    return grid_curve((uint32_t)rise[0], (uint32_t)rise[1]);
+    return grid_curve(grid_line(&cells->axis[0], point.x), grid_line(&cells->axis[1], point.y));
 }
 
 /* Runs at the speed of the bus, which hides its atomics. */

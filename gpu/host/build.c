@@ -1,4 +1,5 @@
 /* Builds the tree: sorts the critters by cell, then fills each level from the one below. */
+#include "gpu/host/cells.h"
 #include "gpu/host/kernels.h"
 
 ALWAYS_INLINE extent summarise(uint32_t kind, const word *low, const word *high, size_t rows) {
@@ -42,28 +43,22 @@ static void fill_leaves(const tree *index, uint32_t column, size_t first_row, si
                end_row == tree_rows(index, 0) ? tree_rows(index, 1) : end_row / TREE_LEAF_CRITTERS);
 }
 
-static void gather(word *restrict sorted, const word *values, const uint32_t *order, size_t rows) {
-#pragma GCC unroll 8
-    for (size_t row = 0; row < rows; row++)
-        sorted[row] = values[order[row]];
-}
-
 static void order_critters(const cpu_sort *sort, const parapet_critters *critters,
                            uint32_t *order) {
     grid cells = parapet_grid_fit(critters, critters->count / CPU_CRITTERS_PER_CELL);
     KERNEL(order)(sort, &cells, critters, order);
 }
 
-static void sort_whole(const tree *index, const parapet_critters *critters, const cpu_sort *sort) {
+static void sort_whole(const tree *index, const crowd *from, const cpu_sort *sort) {
     const crowd *sorted = &index->level[0].low;
-    order_critters(sort, critters, crowd_column(sorted, COLUMN_PLACE));
-    fill_leaves(index, COLUMN_PLACE, 0, critters->count);
-    for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
-        const word *values = critters_column(critters, column);
-        if (!values)
-            continue;
-        gather(crowd_column(sorted, column), values, sorted->place, critters->count);
-        fill_leaves(index, column, 0, critters->count);
+    uint32_t count = from->critters.count;
+    uint32_t *order = from->place ? sort->spare : crowd_column(sorted, COLUMN_PLACE);
+    order_critters(sort, &from->critters, order);
+    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
+        if (crowd_column(from, column))
+            gather(crowd_column(sorted, column), crowd_column(from, column), order, count);
+        if (crowd_column(sorted, column))
+            fill_leaves(index, column, 0, count);
     }
 }
 
@@ -90,10 +85,9 @@ static void sort_district(const tree *index, const cpu_sort *sort, size_t first,
 
 /* Sorting reads and writes at random, so a crowd too large for the cache is dealt into districts
  * first. */
-static void sort_by_district(const tree *index, const parapet_critters *critters,
-                             const cpu_sort *sort) {
+static void sort_by_district(const tree *index, const crowd *from, const cpu_sort *sort) {
     uint32_t ends[CPU_DISTRICTS];
-    KERNEL(deal)(sort, critters, &index->level[0].low, ends);
+    KERNEL(deal)(sort, from, &index->level[0].low, ends);
     for (size_t i = 0, first = 0; i < CPU_DISTRICTS; first = ends[i++]) {
         if (first < ends[i])
             sort_district(index, sort, first, ends[i]);
@@ -106,11 +100,11 @@ static void pad(const crowd *rows, uint32_t column) {
         values[row] = PADDING;
 }
 
-void KERNEL(build)(const tree *index, const parapet_critters *critters, const cpu_sort *sort) {
-    if (critters->count <= CPU_WHOLE_CRITTERS_MAX)
-        sort_whole(index, critters, sort);
+void KERNEL(build)(const tree *index, const crowd *from, const cpu_sort *sort) {
+    if (from->critters.count <= CPU_WHOLE_CRITTERS_MAX)
+        sort_whole(index, from, sort);
     else
-        sort_by_district(index, critters, sort);
+        sort_by_district(index, from, sort);
     for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
         for (uint32_t level = 0; level <= index->top; level++) {
             if (!crowd_column(&index->level[level].low, column))

@@ -9,6 +9,7 @@ enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 void parapet_cpu_init(cpu_engine *engine, parapet_simd simd_max) {
 #define ENGINE_FOR(level, suffix)                                                                  \
     (cpu_engine){.simd = (level),                                                                  \
+                 .cull = parapet_cull_##suffix,                                                    \
                  .scan = parapet_scan_##suffix,                                                    \
                  .order = parapet_order_##suffix,                                                  \
                  .build = parapet_build_##suffix,                                                  \
@@ -28,40 +29,47 @@ void parapet_cpu_init(cpu_engine *engine, parapet_simd simd_max) {
 }
 
 void parapet_cpu_trim(cpu_engine *engine) {
-    free(engine->memory);
+    free(engine->for_candidates.block);
+    free(engine->for_index.block);
     free(engine->curve);
-    engine->memory = engine->curve = NULL;
-    engine->memory_bytes = engine->curve_bits = 0;
+    engine->for_candidates = engine->for_index = (cpu_memory){0};
+    engine->curve = NULL;
+    engine->curve_bits = 0;
 }
 
-/* The two cost models are fitted to parapet-bench, with AVX-512. */
-static uint64_t scan_ns(const parapet_room *room) {
-    return room_pairs(room) / (rule_room_is_plain(room) ? 10 : 4) + room->towers.count * 15ULL;
+/* What the ways to answer cost with so many candidates, fitted to parapet-bench with AVX-512. */
+static uint64_t scan_ns(const parapet_room *room, uint64_t candidates) {
+    return room->towers.count * (candidates / (rule_room_is_plain(room) ? 10 : 4) + 15);
 }
 
-static uint64_t index_ns(const parapet_room *room) {
+static uint64_t index_ns(const parapet_room *room, uint64_t candidates) {
     uint64_t per_critter = 2 + critters_column_count(&room->critters);
     uint64_t per_tower = rule_room_is_plain(room) ? 150 : 250 + 50 * room->hits_per_tower;
-    return 3000 + room->critters.count * per_critter + room->towers.count * per_tower;
+    return 3000 + candidates * per_critter + room->towers.count * per_tower;
+}
+
+static uint64_t cull_ns(const parapet_room *room) {
+    return 3000 + room->critters.count + room->towers.count * 60ULL;
 }
 
 uint64_t parapet_estimate_cpu_ns(const parapet_room *room) {
-    uint64_t scan = scan_ns(room), index = index_ns(room);
+    uint64_t scan = scan_ns(room, room->critters.count),
+             index = index_ns(room, room->critters.count);
     return scan < index ? scan : index;
 }
 
-static bool reserve_memory(cpu_engine *engine, size_t bytes) {
-    if (bytes <= engine->memory_bytes)
+static bool reserve_memory(cpu_memory *memory, size_t bytes) {
+    if (bytes <= memory->bytes)
         return true;
     /* The sort writes all over the tree, and huge pages spare it most of its TLB misses. */
     size_t alignment = bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES;
     bytes = round_up(bytes + bytes / 4, alignment);
-    free(engine->memory);
-    engine->memory = aligned_alloc(alignment, bytes);
-    engine->memory_bytes = engine->memory ? bytes : 0;
-    if (engine->memory && alignment == HUGE_PAGE_BYTES)
-        madvise(engine->memory, bytes, MADV_HUGEPAGE);
-    return engine->memory;
+    free(memory->block);
+    memory->block = aligned_alloc(alignment, bytes);
+    memory->bytes = memory->block ? bytes : 0;
+    if (memory->block && alignment == HUGE_PAGE_BYTES)
+        madvise(memory->block, bytes, MADV_HUGEPAGE);
+    return memory->block;
 }
 
 static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
@@ -81,32 +89,51 @@ static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
 }
 
 static void order_towers(cpu_engine *engine, const parapet_towers *towers, const cpu_sort *sort) {
+    if (engine->candidates.critters.count <= CPU_WHOLE_CRITTERS_MAX) { /* the cache holds it all */
+        for (uint32_t row = 0; row < towers->count; row++)
+            engine->tower_order[row] = row;
+        return;
+    }
     parapet_critters points = {towers->count, towers->x, towers->y, .z = towers->z};
     grid cells = parapet_grid_fit(&points, towers->count / 4);
     engine->order(sort, &cells, &points, engine->tower_order);
 }
 
 static bool build_index(cpu_engine *engine, const parapet_room *room) {
-    const parapet_critters *critters = &room->critters;
+    const parapet_critters *critters = &engine->candidates.critters;
     size_t towers = room->towers.count, rows = towers > critters->count ? towers : critters->count;
     uint32_t lanes = 4U << engine->simd, bits = parapet_grid_bits(rows / 4);
     size_t tree_bytes = parapet_tree_lay_out(&engine->index, critters, lanes, NULL);
     size_t cells = (size_t)1 << 2 * bits, words = towers + cells + 2 * (size_t)critters->count;
-    if (!reserve_memory(engine, tree_bytes + words * sizeof(word) + rows * sizeof(uint16_t)) ||
+    if (!reserve_memory(&engine->for_index,
+                        tree_bytes + words * sizeof(word) + rows * sizeof(uint16_t)) ||
         !reserve_curve(engine, bits))
         return false;
-    parapet_tree_lay_out(&engine->index, critters, lanes, engine->memory);
-    engine->tower_order = (uint32_t *)((char *)engine->memory + tree_bytes);
+    parapet_tree_lay_out(&engine->index, critters, lanes, engine->for_index.block);
+    engine->tower_order = (uint32_t *)((char *)engine->for_index.block + tree_bytes);
     cpu_sort sort = {.curve = engine->curve, .next_row = engine->tower_order + towers};
     sort.spare = sort.next_row + cells;
     sort.cell_of = (uint16_t *)(engine->tower_order + words);
-    engine->build(&engine->index, critters, &sort);
+    engine->build(&engine->index, &engine->candidates, &sort);
     order_towers(engine, &room->towers, &sort);
     return true;
 }
 
+static void choose_candidates(cpu_engine *engine, const parapet_room *room) {
+    const parapet_critters *all = &room->critters;
+    engine->candidates = (crowd){.critters = *all};
+    if (!room->towers.range || parapet_estimate_cpu_ns(room) < 2 * cull_ns(room))
+        return;
+    size_t words = round_up(all->count, TREE_LEAF_CRITTERS) * (critters_column_count(all) + 1);
+    if (reserve_memory(&engine->for_candidates, GRID_CELLS_MAX + words * sizeof(word)))
+        engine->cull(room, engine->for_candidates.block, &engine->candidates);
+}
+
 void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room) {
-    engine->indexed = index_ns(room) < scan_ns(room) && build_index(engine, room);
+    choose_candidates(engine, room);
+    uint32_t candidates = engine->candidates.critters.count;
+    engine->indexed =
+        index_ns(room, candidates) < scan_ns(room, candidates) && build_index(engine, room);
 }
 
 void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint32_t first,
@@ -114,5 +141,5 @@ void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint
     if (engine->indexed)
         engine->search(room, &engine->index, engine->tower_order + first, end - first);
     else
-        engine->scan(room, first, end);
+        engine->scan(room, &engine->candidates, first, end);
 }

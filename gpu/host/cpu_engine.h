@@ -1,4 +1,5 @@
-/* The CPU engine: scans a room, or indexes it and searches the index, whichever is quicker. */
+/* The CPU engine: culls a room if that pays, and then scans it or searches an index, whichever is
+ * quicker. */
 #ifndef PARAPET_HOST_CPU_ENGINE_H
 #define PARAPET_HOST_CPU_ENGINE_H
 
@@ -7,17 +8,23 @@
 /* Towers times critters in a slice. */
 #define CPU_SLICE_PAIRS (1U << 23)
 
+typedef struct cpu_memory {
+    void *block;
+    size_t bytes;
+} cpu_memory;
+
 typedef struct cpu_engine {
     parapet_simd simd;
+    cpu_cull *cull;
     cpu_scan *scan;
     cpu_order *order;
     cpu_build *build;
     cpu_search *search;
-    bool indexed; /* whether the prepared room has a tree */
+    crowd candidates; /* those of the prepared room's critters that were not culled */
+    bool indexed;     /* whether the prepared room has a tree */
     tree index;
     uint32_t *tower_order; /* neighbours follow one another, and find their leaves in the cache */
-    void *memory;
-    size_t memory_bytes;
+    cpu_memory for_candidates, for_index;
     uint16_t *curve; /* as in cpu_sort, for grids of up to curve_bits */
     uint32_t curve_bits;
 } cpu_engine;

@@ -22,22 +22,28 @@ typedef struct cpu_sort {
     uint16_t *cell_of;     /* one for each critter or tower */
 } cpu_sort;
 
+/* Copies to `memory` the critters that a tower may reach, in their order, and points `kept` at
+ * them; or does nothing, if few would be dropped. It takes GRID_CELLS_MAX bytes, and whole leaves
+ * of each column and of the places. */
+typedef void cpu_cull(const parapet_room *room, void *memory, crowd *kept);
+
 /* Lists the rows of `points` in the order of their cells. */
 typedef void cpu_order(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
                        uint32_t *order);
 
 /* Copies the critters to `to`, district by district, and says where each district ends. */
-typedef void cpu_deal(const cpu_sort *sort, const parapet_critters *critters, const crowd *to,
+typedef void cpu_deal(const cpu_sort *sort, const crowd *from, const crowd *to,
                       uint32_t ends[CPU_DISTRICTS]);
 
 /* Fills in a tree that has been laid out with a child for each lane. */
-typedef void cpu_build(const tree *index, const parapet_critters *critters, const cpu_sort *sort);
+typedef void cpu_build(const tree *index, const crowd *from, const cpu_sort *sort);
 
 /* These two answer some of the room's towers. */
 typedef void cpu_search(const parapet_room *room, const tree *index, const uint32_t *towers,
                         uint32_t count);
-typedef void cpu_scan(const parapet_room *room, uint32_t first, uint32_t end);
+typedef void cpu_scan(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end);
 
+cpu_cull parapet_cull_baseline, parapet_cull_avx2, parapet_cull_avx512;
 cpu_order parapet_order_baseline, parapet_order_avx2, parapet_order_avx512;
 cpu_deal parapet_deal_baseline, parapet_deal_avx2, parapet_deal_avx512;
 cpu_build parapet_build_baseline, parapet_build_avx2, parapet_build_avx512;

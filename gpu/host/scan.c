@@ -11,9 +11,12 @@ typedef struct remnant {
     _Alignas(64) word values[CRITTER_COLUMNS][TILE_CRITTERS];
 } remnant;
 
-static void copy_remnant(remnant *rest, const parapet_critters *critters, uint32_t first) {
+static void copy_remnant(remnant *rest, const crowd *all, uint32_t first) {
+    const parapet_critters *critters = &all->critters;
     uint32_t rows = critters->count - first;
-    rest->rows = (crowd){.critters.count = rows, .first_place = first};
+    rest->rows = (crowd){.critters.count = rows,
+                         .place = all->place ? all->place + first : NULL,
+                         .first_place = first};
     for (uint32_t column = 0; rows && column < CRITTER_COLUMNS; column++) {
         const word *values = critters_column(critters, column);
         if (!values)
@@ -35,11 +38,12 @@ ALWAYS_INLINE void search_tile(hunt *squad, size_t towers, const crowd *from, si
         tile_settle(&squad[i], from, first, runs, listed[i], plain);
 }
 
-ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, bool plain) {
-    const crowd all = {.critters = room->critters};
-    uint32_t tiled = all.critters.count / TILE_CRITTERS * TILE_CRITTERS;
+ALWAYS_INLINE void scan(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end,
+                        bool plain) {
+
+    uint32_t tiled = all->critters.count / TILE_CRITTERS * TILE_CRITTERS;
     remnant rest;
-    copy_remnant(&rest, &all.critters, tiled);
+    copy_remnant(&rest, all, tiled);
     uint32_t rest_runs = groups_of(RUN_CRITTERS, rest.rows.critters.count);
 
     for (; first < end; first += SQUAD_TOWERS) {
@@ -48,7 +52,7 @@ ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, 
         for (uint32_t i = 0; i < towers; i++)
             hunt_begin(&squad[i], room, first + i, plain);
         for (size_t row = 0; row < tiled; row += TILE_CRITTERS)
-            search_tile(squad, towers, &all, row, TILE_RUNS, plain);
+            search_tile(squad, towers, all, row, TILE_RUNS, plain);
         if (rest_runs)
             search_tile(squad, towers, &rest.rows, 0, rest_runs, plain);
         for (uint32_t i = 0; i < towers; i++)
@@ -56,9 +60,9 @@ ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, 
     }
 }
 
-void KERNEL(scan)(const parapet_room *room, uint32_t first, uint32_t end) {
+void KERNEL(scan)(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end) {
     if (rule_room_is_plain(room))
-        scan(room, first, end, true);
+        scan(room, all, first, end, true);
     else
-        scan(room, first, end, false);
+        scan(room, all, first, end, false);
 }

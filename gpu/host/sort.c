@@ -1,32 +1,16 @@
 /* Counting sorts by grid cell. */
+#include "gpu/host/cells.h"
 #include "gpu/host/kernels.h"
 
-enum { BATCH_ROWS = 256, PREFETCH_ROWS = 16 };
-
-static void add_rises(float *restrict sums, const grid_axis *axis, const parapet_critters *points,
-                      size_t first, size_t rows) {
-    const float *coordinates = (const float *)critters_column(points, axis->column) + first;
-    grid_ramp ramp = axis->ramp[0];
-    for (size_t i = 0; i < rows; i++)
-        sums[i] = grid_rise(ramp, coordinates[i]);
-    for (uint32_t r = 1; r < axis->ramp_count; r++) {
-        ramp = axis->ramp[r];
-        for (size_t i = 0; i < rows; i++)
-            sums[i] += grid_rise(ramp, coordinates[i]);
-    }
-}
+enum { PREFETCH_ROWS = 16 };
 
 static void count_cells(const cpu_sort *sort, const grid *cells, const parapet_critters *points) {
-    uint32_t bits = cells->bits, *counts = sort->next_row;
+    uint32_t *counts = sort->next_row;
     memset(counts, 0, grid_cells(cells) * sizeof *counts);
     for (size_t first = 0; first < points->count; first += BATCH_ROWS) {
         size_t rows = lesser(points->count - first, BATCH_ROWS);
         uint16_t *cell_of = sort->cell_of + first;
-        _Alignas(64) float across[BATCH_ROWS], down[BATCH_ROWS];
-        add_rises(across, &cells->axis[0], points, first, rows);
-        add_rises(down, &cells->axis[1], points, first, rows);
-        for (size_t i = 0; i < rows; i++)
-            cell_of[i] = (uint16_t)((int32_t)down[i] << bits | (int32_t)across[i]);
+        find_cells(cell_of, cells, points, first, rows);
 #pragma GCC unroll 4
         for (size_t i = 0; i < rows; i++)
             counts[cell_of[i]]++;
@@ -58,8 +42,9 @@ void KERNEL(order)(const cpu_sort *sort, const grid *cells, const parapet_critte
         order[next_row[cell_of[row]]++] = row;
 }
 
-void KERNEL(deal)(const cpu_sort *sort, const parapet_critters *critters, const crowd *to,
+void KERNEL(deal)(const cpu_sort *sort, const crowd *from, const crowd *to,
                   uint32_t ends[CPU_DISTRICTS]) {
+    const parapet_critters *critters = &from->critters;
     grid cells = parapet_grid_fit(critters, CPU_DISTRICTS);
     find_starts(sort, &cells, critters);
     uint32_t *next_row = sort->next_row;
@@ -71,7 +56,7 @@ void KERNEL(deal)(const cpu_sort *sort, const parapet_critters *critters, const 
 #pragma GCC unroll 4
         for (size_t i = 0; i < rows; i++) {
             size_t row = row_of[i] = next_row[cell_of[i]]++;
-            places[row] = first + i;
+            places[row] = crowd_place(from, first + i);
             __builtin_prefetch(places + row + PREFETCH_ROWS, 1);
         }
         for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {

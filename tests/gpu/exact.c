@@ -27,7 +27,12 @@ ENGINE_TEST(awkward_sizes) {
 static const uint32_t ways[][2] = {{40, 300}, {9, 17000}, {120, 17000}};
 
 ENGINE_TEST(hard_layouts) {
-    static const unsigned columns[] = {0, WITH_RANGE, WITH_POLICY | WITH_SHOTS, WITH_ALL};
+    static const unsigned columns[] = {0,
+                                       WITH_RANGE,
+                                       WITH_RANGE | WITH_SHORT_REACH,
+                                       WITH_POLICY | WITH_SHOTS,
+                                       WITH_ALL,
+                                       WITH_ALL | WITH_SHORT_REACH};
     uint64_t seed = 100;
     for (layout shape = 0; shape < LAYOUT_COUNT; shape++) {
         for (size_t way = 0; way < COUNT(ways); way++, seed++) {
@@ -44,7 +49,7 @@ static recipe random_recipe(uint64_t seed, uint32_t towers, uint32_t critters) {
     wanted.towers = towers / 2 + scene_random_bits(&generator) % towers;
     wanted.critters = critters / 2 + scene_random_bits(&generator) % critters;
     wanted.layout = scene_random_bits(&generator) % LAYOUT_COUNT;
-    wanted.with = scene_random_bits(&generator) & WITH_ALL;
+    wanted.with = scene_random_bits(&generator) & (WITH_ALL | WITH_SHORT_REACH);
     return wanted;
 }
 
@@ -64,6 +69,15 @@ ENGINE_TEST(the_deepest_tree_that_a_test_can_afford) {
         room.towers.count = 40;
         expect_exact(&room, wanted);
     }
+}
+
+/* So many are left within reach that they are indexed a district at a time. */
+ENGINE_TEST(a_huge_crowd_is_half_out_of_reach) {
+    recipe wanted = {8, 4000, 500000, LAYOUT_FIELD, WITH_ALL | WITH_SHORT_REACH, false};
+    parapet_room room = fixture_room(with, wanted);
+    cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
+    room.towers.count = 40;
+    expect_exact(&room, wanted);
 }
 
 /* Enough for the GPU to take it in many pieces, with large rooms among the small. */
@@ -94,11 +108,10 @@ ENGINE_TEST(slices_add_up_to_the_whole) {
         for (uint32_t before = left; left > 0; before = left, slices++) {
             cr_assert_eq(parapet_target_slice(with->engine, &left), PARAPET_OK);
             cr_assert_lt(left, before);
-            
         }
         for (uint32_t tower = 0; tower < room.towers.count; tower += 1 + tower / 2)
- cr_assert(plain_agrees(&room, tower));
- cr_assert(room.towers.count < 9000 || slices > 1);
+            cr_assert(plain_agrees(&room, tower));
+        cr_assert(room.towers.count < 9000 || slices > 1);
 
         size_t bytes = (size_t)room.towers.count * room.hits_per_tower * sizeof *room.hits;
         parapet_room whole = room;

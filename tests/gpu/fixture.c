@@ -131,6 +131,8 @@ static parapet_towers make_towers(maker *make) {
     uint32_t n = at.count;
     float *range =
         DRAW(make, WITH_RANGE, n, float, 0, 1e-22F, 5, 12, 13, 40.5F, 5e6F, 3e38F, INFINITY);
+    for (uint32_t i = 0; range && make->wanted.with & WITH_SHORT_REACH && i < n; i++)
+        range[i] = fminf(range[i], 13);
     float *min_range = DRAW(make, WITH_MIN_RANGE, n, float, 0, 0, 1e-22F, 5, 12, 30);
     for (uint32_t i = 0; range && min_range && i < n; i++)
         min_range[i] = fminf(min_range[i], range[i]);
@@ -153,7 +155,7 @@ static parapet_critters make_critters(maker *make) {
     float *radius = DRAW(make, WITH_RADIUS, n, float, 0, 0, 0.5F, 7);
     float *progress = DRAW(make, WITH_PROGRESS, n, float, -7.5F, -0.0F, 0, 3, 90);
     int32_t *priority = DRAW(make, WITH_PRIORITY, n, int32_t, -128, -3, 0, 0, 0, 0, 0, 0, 2);
-    if (radius && n)
+    if (radius && n && !(make->wanted.with & WITH_SHORT_REACH))
         radius[n / 3] = 1e7F;
     if (priority && n)
         priority[n / 5] = 127;

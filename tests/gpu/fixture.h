@@ -36,6 +36,8 @@ enum {
     WITH_LAYERS = 1 << 10,
     WITH_PRIORITY = 1 << 11,
     WITH_ALL = (1 << 12) - 1,
+    WITH_SHORT_REACH =
+        1 << 12, /* no range or radius is long, so that many critters are out of reach */
 };
 
 typedef struct recipe {
