@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* Of each input, so many pairs are checked against the plain loop. */
-enum { CHECKED_PAIRS = 1 << 23 };
+/* Towers from every input, up to so many pairs in all, are checked against the plain loop. */
+enum { CHECKED_PAIRS = 1 << 25 };
 
 const contender cpu_contender = {"cpu", PARAPET_ENGINE_CPU, PARAPET_SIMD_AVX512, false};
 const contender cuda_contender = {"cuda", PARAPET_ENGINE_CUDA, PARAPET_SIMD_AVX512, true};
@@ -35,7 +35,7 @@ static bool check_input(trial *self, size_t turn, const char *who) {
     if (!target_input(self, turn))
         return false;
     size_t towers = (size_t)shape->rooms * shape->towers;
-    size_t stride = groups_of(CHECKED_PAIRS, towers * shape->critters) | 1;
+    size_t stride = groups_of(CHECKED_PAIRS, towers * shape->critters * self->work->inputs) | 1;
     for (size_t i = turn % stride; i < towers; i += stride) {
         if (!plain_agrees(&rooms[i / shape->towers], i % shape->towers))
             return FAIL_ANSWER(self->owner, "%s is wrong on %s: input %zu, tower %zu", who,
