@@ -55,9 +55,10 @@ static inline uint32_t match_literal(column values, uint32_t rows, const char *l
     bool differ = false;
     for (size_t at = 0; at < size; at += sizeof(piece)) {
         piece expected = load_piece(literal + at), difference = {0};
+        const char *text = values.text + values.end_offset + at;
 #pragma GCC unroll 4
         for (uint32_t row = 0; row < rows; row++)
-            difference |= load_piece(end_of(&values, row) + at) ^ expected;
+            difference |= load_piece(text + values.ends[row * values.stride]) ^ expected;
         differ |= any_of_first(difference, size - at);
     }
     for (uint32_t row = 0; differ && row < rows; row++) {

@@ -43,10 +43,14 @@ static inline uint64_t load_word(const char *at) {
 }
 
 static inline bool any_lane(lanes vector) {
+#if VECTOR_BYTES == 64
+    return _mm512_test_epi64_mask((__m512i)vector, (__m512i)vector) != 0;
+#else
     uint64_t any = 0;
     for (int lane = 0; lane < LANES; lane++)
         any |= vector[lane];
     return any != 0;
+#endif
 }
 
 /* Without the instruction, the builtin is a call that spills every vector. */

@@ -97,10 +97,12 @@ static inline uint32_t find_members(block *self, ptrdiff_t size, uint32_t wanted
     self->comma_count = self->next_head = self->opened = 0;
     int32_t scanned = 0;
     uint32_t at_once = 4 * wanted < COMMAS_AT_ONCE ? 4 * wanted : COMMAS_AT_ONCE;
-    for (bool goes_on = true; goes_on && scanned < size && self->comma_count < BLOCK_COMMAS_MAX;) {
+    for (bool goes_on = true; goes_on && self->comma_count < BLOCK_COMMAS_MAX;) {
         int32_t *from = self->commas + self->comma_count;
-        size_t to =
-            (size_t)(find_commas(self->text, &scanned, size, from, from + at_once) - self->commas);
+        int32_t *end = find_commas(self->text, &scanned, size, from, from + at_once);
+        if (end == from)
+            break;
+        size_t to = (size_t)(end - self->commas);
         guess_members(self, self->comma_count, to);
         goes_on = follow_members(self, to, wanted);
     }
