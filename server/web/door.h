@@ -23,6 +23,7 @@ typedef struct parapet_visit {
 
     struct parapet_connection *connection; /* a WebSocket's, until that closes */
     bool is_in_reply, is_finished;
+    bool is_quiet; /* the server is stopping, and nothing has come since the last look */
 } parapet_visit;
 
 /* Where a door attends to viewers' inquiries. */
@@ -60,6 +61,8 @@ struct parapet_web {
 /* The callback for all that libwebsockets has to say. */
 int parapet_visit_on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                            size_t size);
+
+void parapet_visit_set_reading(parapet_visit *visit, bool is_reading);
 
 /* Closes the socket once the current callback, if there is one, has returned. */
 void parapet_visit_dismiss(parapet_visit *visit);

@@ -26,6 +26,7 @@ typedef struct parapet_inquiry {
     inquiry_outcome outcome;
     cJSON *listing; /* NULL if it is for a frame */
     parapet_frame_wish wish;
+    bool may_wait; /* for a tick */
     parapet_buffer frame;
     uint64_t deadline_ms;
     struct parapet_inquiry *prev, *next;
@@ -125,8 +126,13 @@ static void on_patience_out(uv_timer_t *timer) {
 
 static void look_for_room(parapet_door *door, parapet_inquiry *inquiry) {
     parapet_connection *connection = find_connection(door, inquiry->wish.connection);
-    if (!find_room(connection, inquiry)) {
+    const parapet_room_state *room = find_room(connection, inquiry);
+    if (!room) {
         pass_on(door, inquiry);
+        return;
+    }
+    if (!inquiry->may_wait) {
+        take_frame(&door->desk, inquiry, NULL, room);
         return;
     }
     connection->on_tick = on_tick;
@@ -138,10 +144,12 @@ static void look_for_room(parapet_door *door, parapet_inquiry *inquiry) {
 
 static void come_home(parapet_inquiry *inquiry) {
     inquiry->is_home = true;
-    if (inquiry->visit)
-        lws_callback_on_writable(inquiry->visit->wsi);
-    else
+    if (!inquiry->visit) {
         destroy(inquiry);
+        return;
+    }
+    parapet_visit_set_reading(inquiry->visit, true);
+    lws_callback_on_writable(inquiry->visit->wsi);
 }
 
 static void attend_to(parapet_door *door, parapet_inquiry *inquiry) {
@@ -167,6 +175,18 @@ static void on_bell(uv_async_t *bell) {
     }
 }
 
+static bool has_input_to_serve(const parapet_door *door) {
+    return lws_service_adjust_timeout(door->context, 1, 0) == 0;
+}
+
+/* libwebsockets spins on a request that follows an unanswered one, unless told not to read. False
+ * if this request had itself been kept waiting, for then it spins all the same. */
+static bool hold_further_requests(parapet_visit *visit) {
+    bool had_input = has_input_to_serve(visit->door);
+    parapet_visit_set_reading(visit, false);
+    return had_input == has_input_to_serve(visit->door);
+}
+
 bool parapet_inquire(parapet_visit *visit, const parapet_frame_wish *wish) {
     parapet_door *door = visit->door;
     parapet_inquiry *inquiry = calloc(1, sizeof *inquiry);
@@ -179,6 +199,7 @@ bool parapet_inquire(parapet_visit *visit, const parapet_frame_wish *wish) {
     inquiry->home = door;
     inquiry->visit = visit;
     visit->inquiry = inquiry;
+    inquiry->may_wait = hold_further_requests(visit);
     attend_to(door, inquiry);
     return true;
 }

@@ -9,6 +9,7 @@ static const struct {
 } fixed_headers[] = {
     {0, "cache-control:", "no-store"},
     {0, "x-content-type-options:", "nosniff"},
+    {0, "cross-origin-resource-policy:", "same-origin"},
     {0, "content-security-policy:", "default-src 'self'; frame-ancestors 'none'"},
     {HTTP_STATUS_UNAUTHORIZED, "www-authenticate:", "Bearer realm=\"parapet admin\""},
     {HTTP_STATUS_METHOD_NOT_ALLOWED, "allow:", "GET, HEAD"},

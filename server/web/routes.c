@@ -18,7 +18,7 @@ enum { ARGUMENT_BYTES = 2 * sizeof(parapet_label) + 32 };
 typedef struct request {
     parapet_visit *visit;
     const char *path;
-    bool is_get_or_head, is_upgrade, asks_for_websocket;
+    bool is_get_or_head, has_body, is_upgrade, asks_for_websocket;
     char host[320], origin[336], authorization[PARAPET_TOKEN_BYTES_MAX + 32];
 } request;
 
@@ -143,9 +143,10 @@ static outcome serve_to_admin(const request *asked, const route *found) {
 static outcome serve(const request *asked) {
     const char *origins = asked->visit->door->web->config.origins;
     const route *found = find_route(asked->path);
-    if (!asked->is_get_or_head) {
-        /* Closing spares reading a body. */
-        say(asked, HTTP_STATUS_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n");
+    if (!asked->is_get_or_head || asked->has_body) {
+        /* Closing spares reading a body, on which libwebsockets can loop for ever. */
+        say(asked, asked->is_get_or_head ? HTTP_STATUS_BAD_REQUEST : HTTP_STATUS_METHOD_NOT_ALLOWED,
+            "only GET and HEAD are served, and with no body\n");
         return FAILED;
     }
     if (found->audience == ANYONE)
@@ -166,8 +167,15 @@ static void copy_header(struct lws *wsi, enum lws_token_indexes which, char *val
         lws_strncpy(value, "?", (size_t)capacity);
 }
 
+static bool has_body(struct lws *wsi) {
+    char length[8];
+    copy_header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, length, sizeof length);
+    return (*length && strcmp(length, "0") != 0) ||
+           lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0;
+}
+
 static request read_request(parapet_visit *visit) {
-    request asked = {.visit = visit};
+    request asked = {.visit = visit, .has_body = has_body(visit->wsi)};
     char *path = NULL;
     int path_size, method = lws_http_get_uri_and_method(visit->wsi, &path, &path_size);
     asked.path = path ? path : "";

@@ -23,6 +23,12 @@ void parapet_visit_dismiss(parapet_visit *visit) {
     lws_cancel_service(visit->door->context);
 }
 
+void parapet_visit_set_reading(parapet_visit *visit, bool is_reading) {
+    int change = is_reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE : LWS_RXFLOW_REASON_APPLIES_DISABLE;
+    lws_rx_flow_control(visit->wsi,
+                        change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+}
+
 static void on_deadline(uv_timer_t *timer) {
     parapet_door *door = timer->data;
     uint64_t now_ms = uv_now(timer->loop);

@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 enum { FINAL_CLOSE_FRAME = 0x88 };
 
@@ -42,10 +43,32 @@ static ssize_t send_replies(void *link, const char *bytes, size_t size) {
 }
 
 static void set_reading(void *link, bool is_reading) {
+    parapet_visit *visit = link;
+    parapet_visit_set_reading(visit, is_reading);
+    if (is_reading && visit->connection->owed_bytes > 0)
+        lws_callback_on_writable(visit->wsi);
+}
+
+static size_t count_in_socket(const parapet_visit *visit) {
+    int count;
+    return ioctl(lws_get_socket_fd(visit->wsi), FIONREAD, &count) == 0 ? (size_t)count : 0;
+}
+
+/* Too many, since frames have headers and libwebsockets may or may not hold a read of its own.
+ * That bounds a client that goes on sending; for the others, look_for_lull finds the end. */
+static size_t count_arrived(void *link) {
     const parapet_visit *visit = link;
-    int change = is_reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE : LWS_RXFLOW_REASON_APPLIES_DISABLE;
-    lws_rx_flow_control(visit->wsi,
-                        change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+    lws_callback_on_writable(visit->wsi);
+    return count_in_socket(visit) + PARAPET_DOOR_CHUNK_BYTES;
+}
+
+/* Between two calls for writing, libwebsockets hands over whatever it holds. */
+static void look_for_lull(parapet_visit *visit) {
+    if (visit->is_quiet && count_in_socket(visit) == 0)
+        visit->connection->owed_bytes = 0;
+    else
+        lws_callback_on_writable(visit->wsi);
+    visit->is_quiet = true;
 }
 
 /* libwebsockets' own closing resets a client that is still sending, which could then lose the
@@ -79,12 +102,14 @@ int parapet_websocket_on_open(parapet_visit *visit) {
                                                 .set_reading = set_reading,
                                                 .finish = finish,
                                                 .close = close_link,
+                                                .count_arrived = count_arrived,
                                                 .is_gone = is_gone};
     visit->connection = parapet_connection_open(visit->door->loop, &transport, visit);
     return visit->connection ? 0 : -1;
 }
 
 int parapet_websocket_on_data(parapet_visit *visit, const char *bytes, size_t size) {
+    visit->is_quiet = false;
     if (visit->connection && size > 0)
         parapet_connection_receive(visit->connection, bytes, size);
     if (visit->connection && lws_is_final_fragment(visit->wsi))
@@ -93,8 +118,12 @@ int parapet_websocket_on_data(parapet_visit *visit, const char *bytes, size_t si
 }
 
 int parapet_websocket_on_writable(parapet_visit *visit) {
-    if (visit->connection)
-        parapet_connection_resume(visit->connection);
+    parapet_connection *connection = visit->connection;
+    if (!connection)
+        return 0;
+    if (connection->owed_bytes > 0 && connection->is_reading)
+        look_for_lull(visit);
+    parapet_connection_resume(connection);
     return 0;
 }
 

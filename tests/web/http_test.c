@@ -160,6 +160,28 @@ Test(http, a_client_that_asks_on_without_reading_is_dropped) {
     server_stop(&server);
 }
 
+Test(http, a_request_with_a_body_is_refused_and_its_loop_goes_on) {
+    static const char *const requests[][2] = {
+        {"GET /healthz HTTP/1.1\r\nContent-Length: 5\r\n\r\nhello", "400"},
+        {"GET /rooms HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", "400"},
+        {"POST /ws HTTP/1.1\r\nContent-Length: 5\r\n\r\nhello", "405"},
+    };
+    process server;
+    server_start(&server, "--threads 1");
+    for (size_t i = 0; i < sizeof requests / sizeof *requests; i++) {
+        client visitor = client_connect(http_port(&server));
+        parapet_buffer both = {0};
+        text_add(&both, "GET /healthz HTTP/1.1\r\nContent-Length: 0\r\n\r\n%s", requests[i][0]);
+        client_send(&visitor, both.data, both.size);
+        cr_assert_eq(http_read(&visitor, NULL), 200);
+        assert_has(client_read(&visitor), requests[i][1]);
+        parapet_buffer_release(&both);
+        client_close(&visitor);
+    }
+    await_metric(&server, "\nparapet_connections 0\n");
+    server_stop(&server);
+}
+
 Test(http, oversized_headers_and_ticks_sent_to_the_wrong_port_end_that_connection_only) {
     process server;
     server_start(&server, "--http-timeout 600");

@@ -183,6 +183,33 @@ Test(websocket, a_clients_close_is_answered_once) {
     server_stop(&server);
 }
 
+Test(websocket, a_stopping_server_answers_all_that_had_arrived) {
+    enum { TICKS = 400 };
+    process server;
+    server_start(&server, "");
+    client player = websocket_connect(&server);
+    assert_has(websocket_ask(&player, PLAIN_TICK), PLAIN_ANSWER);
+    /* The long replies back up, so most of these are left in the socket or with libwebsockets. */
+    parapet_buffer ticks = ticks_with_long_replies(1000, TICKS), frames = {0};
+    const char *rest = strchr(ticks.data, '\n') + 1;
+    websocket_send(&player, WS_TEXT | WS_FINAL, ticks.data, (size_t)(rest - ticks.data));
+    assert_has(websocket_read(&player), "assignments");
+    for (const char *end; (end = strchr(rest, '\n')); rest = end + 1)
+        websocket_add_frame(&frames, WS_TEXT | WS_FINAL, rest, (size_t)(end - rest));
+    websocket_add_frame(&frames, WS_TEXT, "{", 1);
+    cr_assert(client_send(&player, frames.data, frames.size));
+    kill(server.id, SIGTERM);
+    process_await_output(&server, "shutting down");
+    for (int i = 1; i < TICKS; i++)
+        assert_has(websocket_read(&player), "assignments");
+    assert_has(websocket_read(&player), "shutting_down");
+    assert_has(websocket_read(&player), "close 1001");
+    cr_assert_eq(process_finish(&server, 0), 0, "%s", server.text);
+    parapet_buffer_release(&ticks);
+    parapet_buffer_release(&frames);
+    client_close(&player);
+}
+
 Test(websocket, a_stopping_server_says_so_and_goes_away) {
     process server;
     server_start(&server, "");
