@@ -9,6 +9,8 @@ A puppet in the client's language takes a command a line, and prints a line for 
     burst COUNT       ticks that often without waiting, and prints how many were taken
     reply             prints the next reply
     leave             leaves the room
+    misuse            ticks with what cannot be sent, and prints the exceptions
+    fumble            makes the handler of replies throw from now on
 """
 
 import os
@@ -17,6 +19,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -29,6 +32,11 @@ EXAMPLE_OUTPUT = "".join(
     f"tick {tick}: tower 1 shoots critter 7 at {distance}\n"
     for tick, distance in [(1, 5), (2, 4), (3, 5)]
 )
+
+
+def freeze(child: "subprocess.Popen[str]") -> None:
+    child.send_signal(signal.SIGSTOP)
+    os.waitpid(child.pid, os.WUNTRACED)
 
 
 class Contract(unittest.TestCase):
@@ -95,6 +103,29 @@ class Contract(unittest.TestCase):
         self.expect("towers 0 nearest", "ok")
         self.expect("tick", "3 7 5 locked")
 
+    def test_ticks_in_flight_never_play_with_towers_that_were_replaced(self) -> None:
+        self.start_game()
+        self.expect("tick", "0 7 5 free")
+        self.expect("towers 0 bravest", "ok")
+        freeze(self.server)
+        self.expect("burst 3", "3")
+        self.server.send_signal(signal.SIGCONT)
+        for _ in range(3):
+            self.expect("reply", "bad_request: .*policy.*")
+
+    def test_reply_that_came_during_a_breakpoint_is_not_a_timeout(self) -> None:
+        self.start_game(timeout_s=2)
+        self.expect("tick", "0 7 5 free")
+        freeze(self.server)
+        self.expect("burst 1", "1")
+        time.sleep(0.3)
+        freeze(self.game)
+        self.server.send_signal(signal.SIGCONT)
+        time.sleep(2)
+        self.game.send_signal(signal.SIGCONT)
+        self.expect("reply", "1 7 5 locked")
+        self.expect("tick", "2 7 5 locked")
+
     def test_wrong_token_is_reported(self) -> None:
         self.start_game(token="guess")
         self.expect("tick", "unauthorized: .*")
@@ -113,8 +144,7 @@ class Contract(unittest.TestCase):
     def test_frozen_server_costs_ticks_but_never_holds_the_game(self) -> None:
         self.start_game(timeout_s=3)
         self.expect("tick", "0 7 5 free")
-        self.server.send_signal(signal.SIGSTOP)
-        os.waitpid(self.server.pid, os.WUNTRACED)
+        freeze(self.server)
         self.expect("burst 100", "8")
         self.expect("reply", "disconnected: no reply within.*")
         self.server.send_signal(signal.SIGCONT)
@@ -125,10 +155,28 @@ class Python(Contract):
     puppet = [sys.executable, str(HERE / "puppet.py")]
     example = [sys.executable, str(CLIENTS / "python/example.py")]
 
+    def test_input_that_cannot_be_sent_is_named_and_costs_nothing(self) -> None:
+        self.start_game()
+        self.expect("misuse", "TypeError: .* got set; ValueError: column 'x' .* one dimension")
+        self.expect("tick", r"\d 7 5 free")
+
 
 class NodeOverTcp(Contract):
     puppet = ["node", str(HERE / "puppet.mjs"), "tcp"]
     example = ["node", str(CLIENTS / "javascript/example.mjs")]
+
+    def test_packed_id_that_would_wrap_is_refused(self) -> None:
+        self.start_game()
+        self.expect("misuse", "RangeError: packed ids .*")
+        self.expect("tick", r"\d 7 5 free")
+
+    def test_handler_that_throws_costs_no_other_reply(self) -> None:
+        self.start_game()
+        self.expect("tick", "0 7 5 free")
+        self.expect("fumble", "ok")
+        self.expect("burst 8", "8")
+        for tick in range(1, 9):
+            self.expect("reply", f"{tick} 7 5 locked")
 
 
 class NodeOverWebSocket(NodeOverTcp):

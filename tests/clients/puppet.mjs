@@ -8,6 +8,7 @@ const [scheme, port, token, timeoutS] = process.argv.slice(2);
 const room = 'r"ö\n';
 const critters = [{ id: 8, x: 9, y: 9 }, { id: 7, x: 3, y: 4 }];
 const replies = [];
+let fumbles = false;
 
 const client = new Client({
   url: `${scheme}://127.0.0.1:${port}/ws`,
@@ -17,6 +18,7 @@ const client = new Client({
   onTargets({ room: echoed, tick, assignments: [{ critter, distance, locked }] }) {
     assert.equal(echoed, room);
     replies.push(`${tick} ${critter} ${distance} ${locked ? "locked" : "free"}`);
+    if (fumbles) throw new Error("fumbled");
   },
   onError: ({ code, message }) => replies.push(`${code}: ${message}`),
 });
@@ -29,7 +31,7 @@ async function play(tick) {
 
 const commands = {
   towers: (x, policy) => client.setTowers([{ id: 1, x: +x, y: 0, policy, lock: true }], room),
-  tick: () => play(() => client.tick(critters, { room })),
+  tick: () => play(() => client.tick(critters.values(), { room })),
   packed(count) {
     const id = [...Array(+count).keys()];
     const x = new Float64Array(+count).fill(50).fill(3, -1);
@@ -37,6 +39,17 @@ const commands = {
   },
   burst: (count) => [...Array(+count)].filter(() => client.tick(critters, { room })).length,
   reply: () => play(() => true),
+  misuse() {
+    try {
+      client.tickPacked({ id: [2 ** 31], x: [0], y: [0] }, { room });
+    } catch (error) {
+      return error;
+    }
+  },
+  fumble() {
+    fumbles = true;
+    process.on("uncaughtException", ({ message }) => assert.equal(message, "fumbled"));
+  },
   leave: () => client.leave(room),
 };
 

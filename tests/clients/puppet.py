@@ -34,6 +34,13 @@ def play(tick: Callable[[], bool]) -> str:
     return next_reply()
 
 
+def complaint(tick: Callable[[], bool]) -> str:
+    try:
+        return str(tick())
+    except (TypeError, ValueError) as error:
+        return f"{type(error).__name__}: {error}"
+
+
 def obey(command: str, *words: str) -> object:
     if command == "tick":
         return play(lambda: client.tick(CRITTERS, ROOM))
@@ -44,6 +51,10 @@ def obey(command: str, *words: str) -> object:
         return play(lambda: client.tick_packed(columns, ROOM))
     if command == "burst":
         return sum(client.tick(CRITTERS, ROOM) for _ in range(int(words[0])))
+    if command == "misuse":
+        pairs = memoryview(bytes(8)).cast("f", [1, 2])
+        first = complaint(lambda: client.tick([{"pos": {3, 4}}], ROOM))
+        return first + "; " + complaint(lambda: client.tick_packed({"x": pairs, "y": [0]}, ROOM))
     if command == "reply":
         return next_reply()
     if command == "leave":

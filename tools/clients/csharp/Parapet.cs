@@ -87,8 +87,13 @@ namespace Parapet
         sealed class Request
         {
             public Room Room;
+            public string Towers; // the room's, when this was sent
             public TimeSpan Deadline;
+            public bool IsOverdue;
         }
+
+        // A game that wakes from a breakpoint or the background may run before its reader does.
+        static readonly TimeSpan WakingTime = TimeSpan.FromSeconds(0.25);
 
         readonly string host, token;
         readonly int port;
@@ -105,7 +110,7 @@ namespace Parapet
             this.token = token;
         }
 
-        /// <summary>They go with the next tick, and again whenever the server has lost them.</summary>
+        /// <summary>They go with each tick until one is accepted, and after a reconnect.</summary>
         public void SetTowers(IEnumerable<Tower> towers, string room = "default")
         {
             if (!rooms.ContainsKey(room))
@@ -130,7 +135,6 @@ namespace Parapet
             string list = string.Join(",", critters.Select(Json));
             string head = Invariant($"\"room\":{Quote(room)},\"tick\":{tick},\"seed\":{seed}");
             Send($"{head},{towers}\"critters\":[{list}]", state);
-            state.ServerHasTowers = true;
             state.Unanswered++;
             return true;
         }
@@ -148,7 +152,7 @@ namespace Parapet
             Reply reply;
             while (link != null && link.Inbox.TryDequeue(out reply))
                 Accept(reply, replies);
-            if (awaited.Count > 0 && clock.Elapsed > awaited.Peek().Deadline)
+            if (awaited.Count > 0 && HasTimedOut(awaited.Peek()))
                 Accept(Link.Loss($"no reply within {Timeout.TotalSeconds} s"), replies);
             return replies;
         }
@@ -175,16 +179,28 @@ namespace Parapet
         void Send(string keys, Room room)
         {
             link.Outbox.Add("{" + keys + "}");
-            awaited.Enqueue(new Request { Room = room, Deadline = clock.Elapsed + Timeout });
+            TimeSpan deadline = clock.Elapsed + Timeout;
+            awaited.Enqueue(new Request { Room = room, Towers = room?.Towers, Deadline = deadline });
+        }
+
+        bool HasTimedOut(Request request)
+        {
+            if (clock.Elapsed > request.Deadline && !request.IsOverdue)
+            {
+                request.IsOverdue = true;
+                request.Deadline = clock.Elapsed + WakingTime;
+            }
+            return clock.Elapsed > request.Deadline;
         }
 
         void Accept(Reply reply, List<Reply> replies)
         {
-            Room room = awaited.Count > 0 ? awaited.Dequeue().Room : null;
+            Request request = awaited.Count > 0 ? awaited.Dequeue() : null;
+            Room room = request?.Room;
             if (room != null)
             {
                 room.Unanswered--;
-                room.ServerHasTowers &= !reply.IsError; // a refused tick's towers are refused too
+                room.ServerHasTowers |= !reply.IsError && ReferenceEquals(request.Towers, room.Towers);
             }
             reply.assignments = reply.assignments ?? new Assignment[0];
             if (reply.IsError || reply.type == "targets")

@@ -11,6 +11,7 @@
  * @typedef {{room?: Label, tick?: number, seed?: number}} TickKeys
  * @typedef {{towers: object[], serverHasTowers: boolean, nextTick: number,
  *   unanswered: number}} Room
+ * @typedef {{room?: Room, towers?: object[], timer: ReturnType<typeof setTimeout>}} Request
  *
  * @typedef {object} Failure
  * @property {string} code One of the protocol's, or "disconnected".
@@ -33,6 +34,9 @@
  * @typedef {{heard: (line: string) => void, lost: (why: string) => void}} Listener
  */
 
+// A game that wakes from a breakpoint sees its timers before the replies that came meanwhile.
+const WAKING_MS = 250;
+
 // Not an import, which a bundler for browsers would try to follow.
 const net = globalThis.process?.getBuiltinModule?.("node:net");
 
@@ -47,7 +51,8 @@ function openTcp(url, { heard, lost }) {
     const lines = text.split("\n");
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? "";
-    lines.forEach(heard);
+    // One at a time, so that a handler which throws does not cost the replies after it.
+    for (const line of lines) queueMicrotask(() => heard(line));
   });
   socket.on("error", (error) => lost(error.message || `cannot reach ${url}`));
   socket.on("close", () => lost("the server closed the connection"));
@@ -77,7 +82,11 @@ function openWebSocket(url, { heard, lost }) {
 function pack(head, columns) {
   const parts = Object.entries(columns).map(([name, values]) => {
     const isInteger = ["id", "priority", "layers"].includes(name);
-    return new Uint8Array((isInteger ? new Int32Array(values) : new Float32Array(values)).buffer);
+    const column = isInteger ? new Int32Array(values) : new Float32Array(values);
+    if (name === "id" && column.some((id, row) => id !== values[row])) {
+      throw new RangeError("packed ids must be signed 32-bit integers");
+    }
+    return new Uint8Array(column.buffer);
   });
   parts.unshift(new TextEncoder().encode(`${head}\n`));
   const message = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
@@ -92,7 +101,7 @@ export class Client {
   #rooms = new Map();
   /** @type {Link | null} */
   #link = null;
-  /** @type {{room?: Room, timer: ReturnType<typeof setTimeout>}[]} One for each reply owed. */
+  /** @type {Request[]} One for each reply owed. */
   #awaited = [];
   #retryAt = 0;
 
@@ -110,8 +119,8 @@ export class Client {
   }
 
   /**
-   * They go with the room's next tick, and again whenever the server has lost them.
-   * @param {object[]} towers
+   * They go with the room's ticks until one is accepted, and again after a reconnect.
+   * @param {Iterable<object>} towers
    * @param {Label} room
    */
   setTowers(towers, room = "default") {
@@ -120,12 +129,12 @@ export class Client {
   }
 
   /**
-   * @param {object[]} critters
+   * @param {Iterable<object>} critters
    * @param {TickKeys} keys
    * @returns {boolean} False if the tick was skipped: the server is away, or too far behind.
    */
   tick(critters, keys = {}) {
-    return this.#sendTick(keys, (head) => JSON.stringify({ ...head, critters }));
+    return this.#sendTick(keys, (head) => JSON.stringify({ ...head, critters: [...critters] }));
   }
 
   /**
@@ -168,7 +177,6 @@ export class Client {
     if (!this.#link || state.unanswered >= this.#options.unansweredMax) return false;
     const towers = state.serverHasTowers ? undefined : state.towers;
     this.#send(encode({ room, tick, seed, towers }), state);
-    state.serverHasTowers = true;
     state.unanswered++;
     return true;
   }
@@ -180,8 +188,11 @@ export class Client {
   #send(message, room) {
     if (!this.#link) return;
     const { timeoutMs } = this.#options;
-    const timer = setTimeout(() => this.#lose(`no reply within ${timeoutMs} ms`), timeoutMs);
-    this.#awaited.push({ room, timer });
+    const giveUp = () => this.#lose(`no reply within ${timeoutMs} ms`);
+    const timer = setTimeout(() => (request.timer = setTimeout(giveUp, WAKING_MS)), timeoutMs);
+    /** @type {Request} */
+    const request = { room, towers: room?.towers, timer };
+    this.#awaited.push(request);
     this.#link.send(message);
   }
 
@@ -200,14 +211,14 @@ export class Client {
   #accept(line) {
     if (!line.startsWith("{")) return this.#lose("this is not the game port of a Parapet server");
     const reply = JSON.parse(line);
-    const { room, timer } = this.#awaited.shift() ?? {};
+    const { room, towers, timer } = this.#awaited.shift() ?? {};
     clearTimeout(timer);
-    if (room) room.unanswered--;
+    if (room) {
+      room.unanswered--;
+      room.serverHasTowers ||= reply.type === "targets" && towers === room.towers;
+    }
     if (reply.type === "targets") this.#options.onTargets(reply);
-    if (reply.type !== "error") return;
-    // A refused tick's towers are refused with it.
-    if (room) room.serverHasTowers = false;
-    this.#report(reply);
+    if (reply.type === "error") this.#report(reply);
   }
 
   /** @param {string} message */

@@ -55,10 +55,20 @@ class _Room:
     unanswered: int = 0
 
 
+class _Request(NamedTuple):
+    deadline: float
+    room: _Room | None
+    towers: list[Entity] | None  # the room's, when this was sent
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"expected a dict, list, number or string, got {type(value).__name__}")
+    return value.tolist()
+
+
 def _encode(message: Entity) -> bytes:
-    # NumPy's numbers and arrays become Python's own with tolist.
-    text = json.dumps(message, separators=(",", ":"), default=lambda value: value.tolist())
-    return text.encode() + b"\n"
+    return json.dumps(message, separators=(",", ":"), default=_from_numpy).encode() + b"\n"
 
 
 def _pack(name: str, values: Any) -> bytes:
@@ -66,8 +76,10 @@ def _pack(name: str, values: Any) -> bytes:
     try:
         view = memoryview(values)
         column = array(code, view.tobytes() if view.format == code else view.tolist())
-    except TypeError:
+    except (TypeError, NotImplementedError):
         column = array(code, values)
+    if len(column) != len(values):
+        raise ValueError(f"column {name!r} must have one dimension")
     if sys.byteorder == "big":
         column.byteswap()
     return column.tobytes()
@@ -98,11 +110,11 @@ class Client:
         self._retry_at = 0.0
         self._unsent = bytearray()
         self._received = bytearray()
-        self._awaited: deque[tuple[_Room | None, float]] = deque()  # with each reply's deadline
+        self._awaited: deque[_Request] = deque()
         self._replies: list[Targets | Error] = []
 
     def set_towers(self, towers: Iterable[Entity], room: Label = "default") -> None:
-        """They go with the room's next tick, and again whenever the server has lost them."""
+        """They go with the room's ticks until one is accepted, and again after a reconnect."""
         state = self._rooms.setdefault(room, _Room([]))
         state.towers = list(towers)
         state.server_has_towers = False
@@ -131,7 +143,7 @@ class Client:
         give_up_at = time.monotonic() + wait_s
         self._exchange(0)
         while not self._replies and self._awaited and time.monotonic() < give_up_at:
-            self._exchange(min(give_up_at, self._awaited[0][1]) - time.monotonic())
+            self._exchange(min(give_up_at, self._awaited[0].deadline) - time.monotonic())
         replies, self._replies = self._replies, []
         return replies
 
@@ -164,14 +176,14 @@ class Client:
         if not state.server_has_towers:
             message["towers"] = state.towers
         self._send(_encode(message) + body, state)
-        state.server_has_towers = True
         state.unanswered += 1
         self._exchange(0)
         return True
 
     def _send(self, message: bytes, room: _Room | None = None) -> None:
         self._unsent += message
-        self._awaited.append((room, time.monotonic() + self._timeout_s))
+        deadline = time.monotonic() + self._timeout_s
+        self._awaited.append(_Request(deadline, room, room.towers if room else None))
 
     def _connect(self) -> bool:
         if time.monotonic() < self._retry_at:
@@ -214,7 +226,7 @@ class Client:
                 self._receive(link)
             if events & selectors.EVENT_WRITE and self._socket:
                 del self._unsent[: link.send(self._unsent)]
-            if self._awaited and time.monotonic() > self._awaited[0][1]:
+            if self._awaited and time.monotonic() > self._awaited[0].deadline:
                 raise TimeoutError(f"no reply within {self._timeout_s} s")
         except BlockingIOError:
             pass
@@ -234,9 +246,10 @@ class Client:
         if not line.startswith(b"{"):
             raise ConnectionError("this is not the game port of a Parapet server")
         reply = json.loads(line)
-        room = self._awaited.popleft()[0] if self._awaited else None
+        _, room, towers = self._awaited.popleft() if self._awaited else (0, None, None)
         if room:
             room.unanswered -= 1
+            room.server_has_towers |= reply["type"] == "targets" and towers is room.towers
         if reply["type"] == "targets":
             shots = [
                 Assignment(shot["tower"], shot["critter"], shot["distance"], "locked" in shot)
@@ -246,8 +259,6 @@ class Client:
             self._replies.append(Targets(reply["room"], reply["tick"], shots, ignored))
         elif reply["type"] == "error":
             error = Error(reply["code"], reply["message"], reply.get("room"), reply.get("tick"))
-            if room:
-                room.server_has_towers = False  # a refused tick's towers are refused with it
             if reply["fatal"]:
                 self._fail(error)
             else:
