@@ -182,6 +182,7 @@ function connectControls(viewer) {
   const keys = {
     " ": pause,
     f: fit,
+    F: fit,
     Escape: deselect,
     "]": () => selectNext(1),
     "[": () => selectNext(-1),
