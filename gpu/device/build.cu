@@ -19,7 +19,6 @@ static __device__ __forceinline__ uint32_t cell_of(const grid *cells, float2 poi
 /* Runs at the speed of the bus, which hides its atomics. */
 static __global__ void __launch_bounds__(THREADS)
     count_cells(const __grid_constant__ tree_build build) {
-    await_turn();
     uint32_t row = thread_number(), lane = threadIdx.x % WARP;
     uint32_t present = __ballot_sync(ALL_LANES, row < build.critters.count);
     if (row >= build.critters.count)
@@ -27,6 +26,7 @@ static __global__ void __launch_bounds__(THREADS)
     const grid_axis *axis = build.cells.axis;
     float2 point = {((const float *)critters_column(&build.critters, axis[0].column))[row],
                     ((const float *)critters_column(&build.critters, axis[1].column))[row]};
+    await_turn(); /* only now, since the loads come from the host */
     uint32_t cell = cell_of(&build.cells, point);
     build.points[row] = point;
 

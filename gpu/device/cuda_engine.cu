@@ -108,7 +108,7 @@ const char *parapet_gpu_problem(int device) {
         error = cudaFuncGetAttributes(&attributes, (const void *)probe);
     if (error == cudaSuccess)
         return NULL;
-    (void)cudaGetLastError();
+
     int driver_version;
     if (cudaDriverGetVersion(&driver_version) == cudaSuccess && driver_version == 0)
         return "no NVIDIA driver is installed";

@@ -8,13 +8,13 @@ enum { THREADS = 256, HEAT_CRITTERS = THREADS * HAND_RANKS };
 template <bool PLAIN>
 static __global__ void __launch_bounds__(THREADS)
     run_heats(const __grid_constant__ parapet_room room, parapet_rank *winners) {
-    await_turn();
     uint32_t first = blockIdx.x * HEAT_CRITTERS + threadIdx.x, count = room.critters.count;
     rule_critter runners[HAND_RANKS];
     for (uint32_t i = 0; i < HAND_RANKS; i++) {
         uint32_t row = min(first + i * THREADS, count - 1);
         runners[i] = rule_critter_at(&room.critters, row, row, PLAIN);
     }
+    await_turn(); /* only now, since the runners come from the host */
     for (uint32_t row = 0; row < room.towers.count; row++) {
         const rule_tower tower = rule_tower_at(&room, row, PLAIN);
         parapet_rank hand[HAND_RANKS];

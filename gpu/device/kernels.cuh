@@ -15,12 +15,12 @@ enum {
     FETCH_SPANS_MAX = 18, /* enough for every column of one room, and the cell counts */
 };
 
-/* Pinned memory to copy to the device, from the start of a line; with no `host`, memory to clear.
- */
+/* Pinned memory to copy to the device, from the start of a line. With no `host`, it clears. */
 struct fetch_span {
     const char *host;
     char *device;
-    size_t bytes, bytes_max; /* it must stay below this, which its allocation sets */
+    size_t bytes;
+    size_t bytes_max; /* `bytes` must stay below this, or it would leave the allocation */
 };
 
 struct fetch_list {
@@ -51,7 +51,7 @@ struct piece {
 cudaError_t parapet_launch_scan(queue on, const fetch_list *next, const piece *current,
                                 const piece *previous);
 
-/* For a room of few towers. Its critters are read once, so they may stay in pinned memory. */
+/* For a room of few towers. Its critters are read once, so they stay in pinned memory. */
 size_t parapet_heats_scratch_bytes(const parapet_room *room);
 cudaError_t parapet_launch_heats(queue on, const parapet_room *room, void *scratch);
 
@@ -59,7 +59,6 @@ cudaError_t parapet_launch_heats(queue on, const parapet_room *room, void *scrat
  * every other column has been fetched, and `counts` cleared. */
 struct tree_build {
     grid cells;
-
     parapet_critters critters;
     uint32_t *counts, *starts; /* one for each cell */
     float2 *points;  /* for each critter, its coordinates on the grid's axes, to load as one */

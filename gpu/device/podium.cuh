@@ -1,8 +1,9 @@
 /* A block's argmin over ranks, and the best few ranks that it has found for its tower.
  *
- * Every function here holds barriers, so all threads of the block must call it together. That is
- * easy to keep to: each returns the same value in every thread, so code that branches only on these
- * values and on the tower never diverges around a barrier. A thread with no critter offers none. */
+ * block_least holds barriers, so all threads of the block must call it, and whatever calls it,
+ * together. That is easy to keep to: its result, and so a podium's bar, is the same in every
+ * thread, and code that branches only on these and on the tower never diverges around a barrier. A
+ * thread with no critter offers none. */
 #ifndef PARAPET_DEVICE_PODIUM_CUH
 #define PARAPET_DEVICE_PODIUM_CUH
 
@@ -120,9 +121,7 @@ static __device__ __forceinline__ void podium_offer_rows(podium *best, const rul
     }
 }
 
-/* One thread writes each hit, in one store: hits may lie in host memory, where each store is a
- * packet.
- */
+/* One thread writes each hit, in one store: on the way to the host, each store is a packet. */
 static __device__ __forceinline__ void podium_write(const podium *best, const rule_tower *tower,
                                                     parapet_hit *hits, uint32_t hit_count) {
     if (threadIdx.x >= hit_count)

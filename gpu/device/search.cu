@@ -1,5 +1,4 @@
 /* Large rooms: each tower's block walks down the tree, a thread for each child of a node. */
-
 #include "gpu/device/podium.cuh"
 
 static_assert(TOWER_THREADS == 2 * WARP && TREE_LEAF_CRITTERS == (int)TOWER_THREADS,
@@ -67,10 +66,10 @@ static __device__ __forceinline__ void visit(podium *best, const rule_tower *tow
         if (child < 0)
             return;
         offer_leaves<1, PLAIN>(best, tower, sorted, first, 1ULL << child);
-        for (uint64_t left = ~(1ULL << child);
-             (left &= block_ballot(rank_before(bound, best->bar)));)
-            left = offer_leaves < PLAIN ? HAND_RANKS : 2,
-            PLAIN > (best, tower, sorted, first, left);
+        constexpr int AT_ONCE = PLAIN ? HAND_RANKS : 2; /* as many as the registers hold */
+        uint64_t left = ~(1ULL << child);
+        while ((left &= block_ballot(rank_before(bound, best->bar))))
+            left = offer_leaves<AT_ONCE, PLAIN>(best, tower, sorted, first, left);
     }
 }
 
@@ -92,6 +91,5 @@ cudaError_t parapet_launch_search(queue on, const parapet_room *room, const tree
     auto kernel = rule_room_is_plain(room)
                       ? (index->top == 2 ? search<2, true> : search<3, true>)
                       : (index->top == 2 ? search<2, false> : search<3, false>);
-
     return launch(on, kernel, end_tower - first_tower, TOWER_THREADS, *room, *index, first_tower);
 }

@@ -53,8 +53,8 @@ static uint64_t cull_ns(const parapet_room *room) {
 }
 
 uint64_t parapet_estimate_cpu_ns(const parapet_room *room) {
-    uint64_t scan = scan_ns(room, room->critters.count),
-             index = index_ns(room, room->critters.count);
+    uint64_t scan = scan_ns(room, room->critters.count);
+    uint64_t index = index_ns(room, room->critters.count);
     return scan < index ? scan : index;
 }
 
