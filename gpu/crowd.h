@@ -1,5 +1,5 @@
-/* Critter columns by number, for code that moves or summarises them without reading their meaning.
- */
+/* Critter columns by number, for code that moves or summarises them without reading
+ * their meaning. */
 #ifndef PARAPET_CROWD_H
 #define PARAPET_CROWD_H
 

@@ -141,8 +141,8 @@ static bool chooses_gpu(parapet_engine *engine, const parapet_room *rooms, size_
     return gain_ns > 0;
 }
 
-/* Notes the outcome of a call to the GPU. A GPU that was only short of memory gets other chances.
- */
+/* Notes the outcome of a call to the GPU. A GPU that was only short of memory gets
+ * other chances. */
 static bool cpu_takes_over(parapet_engine *engine, parapet_status status) {
     if (status == PARAPET_OK)
         return false;

@@ -161,8 +161,8 @@ typedef struct parapet_verdict {
     parapet_rank rank; /* given even if the critter is not eligible */
 } parapet_verdict;
 
-/* The rule for one pair: for keeping a lock, or explaining a choice. Needs no engine and no hits.
- */
+/* The rule for one pair: for keeping a lock, or explaining a choice. Needs no engine and
+ * no hits. */
 PARAPET_API parapet_verdict parapet_judge(const parapet_room *room, uint32_t tower,
                                           uint32_t critter);
 

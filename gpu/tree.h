@@ -5,8 +5,8 @@
  * summary is the least and the greatest value in each column, which bounds the rank of every
  * critter under it. A search visits a node only if that bound beats what it already has.
  *
- * The bounds are measured from the critters themselves, so a poor sort costs time and nothing else.
- */
+ * The bounds are measured from the critters themselves, so a poor sort costs time and
+ * nothing else. */
 #ifndef PARAPET_TREE_H
 #define PARAPET_TREE_H
 

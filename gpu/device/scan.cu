@@ -38,8 +38,8 @@ static __global__ void __launch_bounds__(TOWER_THREADS, 16)
     scan(const __grid_constant__ fetch_list next, uint32_t fetchers,
          const __grid_constant__ piece current, const __grid_constant__ piece previous) {
     if (blockIdx.x < fetchers) {
-        /* Fetching depends on no kernel. It waits afterwards, so that kernels still end in order.
-         */
+        /* Fetching depends on no kernel. It waits afterwards, so that kernels still end
+         * in order. */
         let_next_start();
         fetch_share(&next, fetchers);
         await_turn();

@@ -59,8 +59,8 @@ static inline bool staging_has_space(const staging *self, size_t bytes) {
     return self->input_bytes + bytes + 4 * LINE_BYTES + self->output_bytes <= self->own.bytes;
 }
 
-/* These three are for when the GPU is idle. Unpacking hands over the staged hits, and then clears.
- */
+/* These three are for when the GPU is idle. Unpacking hands over the staged hits, and
+ * then clears. */
 void parapet_staging_clear(staging *self);
 void parapet_staging_unpack(staging *self);
 cudaError_t parapet_staging_grow(staging *self, size_t bytes);

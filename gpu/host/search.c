@@ -1,6 +1,6 @@
 /* Each tower's walk down the tree. A node has a child for each lane, and the most promising goes
- * first. That order is only a guess; what is skipped is decided by the sieve and the exact bound.
- */
+ * first. That order is only a guess; what is skipped is decided by the sieve and the
+ * exact bound. */
 #include "gpu/host/kernels.h"
 #include "gpu/host/tile.h"
 

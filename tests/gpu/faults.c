@@ -82,8 +82,8 @@ static size_t hit_bytes(const parapet_room *room) {
     return (size_t)room->towers.count * room->hits_per_tower * sizeof *room->hits;
 }
 
-/* An engine's whole life: a batch, then the last room in slices, for which its buffers must grow.
- */
+/* An engine's whole life: a batch, then the last room in slices, for which its buffers
+ * must grow. */
 static parapet_status play(parapet_engine_kind kind, const parapet_room *rooms) {
     parapet_engine *engine;
     parapet_engine_config config = parapet_engine_config_default();

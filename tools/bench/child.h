@@ -14,8 +14,8 @@ typedef struct child {
 
 bool child_exists(const bench *owner, const char *program);
 
-/* arguments[0] names the program. `input` may be NULL. With `quiet`, its standard error is dropped.
- */
+/* arguments[0] names the program. `input` may be NULL. With `quiet`, its standard error
+ * is dropped. */
 bool child_start(child *self, bench *owner, const char *const arguments[], FILE *input, bool quiet);
 
 /* Waits for it, and says whether it exited with status 0. */

@@ -1,6 +1,6 @@
 /* The whole server on each engine, and its peer, turn by turn on the same ticks. A scene of one
- * room is one tick at a time; one of many rooms is 64 connections with 32 ticks in flight on each.
- */
+ * room is one tick at a time; one of many rooms is 64 connections with 32 ticks in flight
+ * on each. */
 #include "tools/bench/rival.h"
 #include "tools/bench/table.h"
 

@@ -11,8 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The fewest towers for which the CUDA engine builds an index, and the most critters it may scan.
- */
+/* The fewest towers for which the CUDA engine builds an index, and the most critters it
+ * may scan. */
 enum { GPU_INDEX_TOWERS = 33, GPU_SCAN_CRITTERS = 16384 };
 
 typedef struct stage {

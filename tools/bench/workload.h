@@ -29,8 +29,8 @@ bool workload_make(workload *self, const scene *shape, scene_layout layout, cons
                    uint64_t seed);
 void workload_release(workload *self);
 
-/* A copy whose memory is from parapet_engine_alloc. The caller frees its rooms, and nothing else.
- */
+/* A copy whose memory is from parapet_engine_alloc. The caller frees its rooms, and
+ * nothing else. */
 bool workload_copy_for(parapet_engine *engine, const workload *from, workload *copy);
 
 static inline parapet_room *workload_input(const workload *self, size_t turn) {
