@@ -10,9 +10,11 @@
 
 /* One for each stream. It owns no memory. Start from {.limits = ...}, with all else zero. */
 typedef struct parapet_reader {
-    parapet_limits limits;  /* may be changed between messages */
-    uint32_t sort_rows_max; /* unless 0, a longer tick that is out of order is left needs_sort */
-    uint64_t offset;        /* bytes consumed so far */
+    parapet_limits limits; /* may be changed between messages */
+    /* Unless 0, a longer tick that is out of order is left needs_sort. Each 16 bytes of string ids
+     * count as one more row. */
+    uint32_t sort_rows_max;
+    uint64_t offset; /* bytes consumed so far */
     bool in_message;
     uint8_t mark_bytes; /* how much of a byte-order mark has been read */
     uint8_t listed_count;

@@ -114,6 +114,11 @@ void parapet_message_sort(parapet_message *message) {
     publish_critters(&message->critters, &parser->critters.rows);
 }
 
+/* Long string ids cost more to compare and to move. */
+static size_t sort_weight(const parapet_labels *ids) {
+    return ids->count + ids->text.size / 16;
+}
+
 void parapet_tick_finish(parapet_message *message, const parapet_reader *reader) {
     parapet_parser *parser = message->parser;
     if (!parapet_rows_close(&parser->towers.rows) || !parapet_rows_close(&parser->critters.rows))
@@ -125,8 +130,8 @@ void parapet_tick_finish(parapet_message *message, const parapet_reader *reader)
 
     parser->towers_in_order = parapet_ids_ascend(&message->towers.table.ids);
     parser->critters_in_order = parapet_ids_ascend(&message->critters.table.ids);
-    uint32_t to_sort = (parser->towers_in_order ? 0 : parser->towers.rows.count) +
-                       (parser->critters_in_order ? 0 : parser->critters.rows.count);
+    size_t to_sort = (parser->towers_in_order ? 0 : sort_weight(&message->towers.table.ids)) +
+                     (parser->critters_in_order ? 0 : sort_weight(&message->critters.table.ids));
     message->needs_sort = true;
     if (reader->sort_rows_max == 0 || to_sort <= reader->sort_rows_max)
         parapet_message_sort(message);

@@ -46,7 +46,11 @@ HOGS: dict[str, Callable[[], tuple[bytes, bytes]]] = {
     "slow-for-size": lambda: (b"", stacked_tick(512, 1 << 16, policy="random", shots=16)),
     "slow-inline": lambda: (b"", stacked_tick(128, 4096, policy="random", shots=16) * 10),
     "longest-sort": lambda: (b"", shuffled_string_ids(1 << 22, 24)),
-    "inline-sort": lambda: (b"", shuffled_string_ids(130_000, 120)),
+    "inline-sort": lambda: (
+        b"",
+        shuffled_string_ids(15_000, 120) + shuffled_string_ids(80_000, 4),
+    ),
+    "long-id-sort": lambda: (b"", shuffled_string_ids(130_000, 120)),
     "most-locks": lambda: (most_locks(), SMALL),
     "longest-replies": lambda: (
         encode({"towers": escaped_ids(1 << 14, shots=16), "critters": []}),
