@@ -29,11 +29,30 @@ static void copy_remnant(remnant *rest, const crowd *all, uint32_t first) {
     }
 }
 
+/* A tile's first towers each ask for a share of a later tile, so that memory is never idle. */
+enum {
+    PREFETCH_CRITTERS = 4 * TILE_CRITTERS,
+    PREFETCHERS = 8,
+    SHARE_CRITTERS = TILE_CRITTERS / PREFETCHERS,
+};
+
+ALWAYS_INLINE void prefetch_share(const parapet_critters *critters, size_t first) {
+    for (size_t row = 0; row < SHARE_CRITTERS; row += 64 / sizeof(float)) {
+        __builtin_prefetch(critters->x + first + row);
+        __builtin_prefetch(critters->y + first + row);
+    }
+}
+
 ALWAYS_INLINE void search_tile(hunt *squad, size_t towers, const crowd *from, size_t first,
                                size_t runs, bool plain) {
     shortlist listed[SQUAD_TOWERS];
-    for (size_t i = 0; i < towers; i++)
+    size_t ahead = first + PREFETCH_CRITTERS;
+    size_t prefetchers = ahead + TILE_CRITTERS <= from->critters.count ? PREFETCHERS : 0;
+    for (size_t i = 0; i < towers; i++) {
+        if (i < prefetchers)
+            prefetch_share(&from->critters, ahead + i * SHARE_CRITTERS);
         listed[i] = tile_shortlist(&squad[i], from, first, runs, plain);
+    }
     for (size_t i = 0; i < towers; i++)
         tile_settle(&squad[i], from, first, runs, listed[i], plain);
 }
