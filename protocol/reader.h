@@ -1,8 +1,8 @@
 /* Turns a client's bytes into messages, in one pass, however the bytes are cut.
  *
  * The reader keeps what it needs of a token that a read cuts short, so the caller keeps no bytes
- * and needs no padding after them. Time is linear in the bytes, and memory grows only as they come.
- */
+ * and needs no padding after them. Time is linear in the bytes, and memory grows only as
+ * they come. */
 #ifndef PARAPET_PROTOCOL_READER_H
 #define PARAPET_PROTOCOL_READER_H
 
@@ -44,8 +44,8 @@ parapet_read_result parapet_read(parapet_reader *reader, parapet_message *messag
 bool parapet_read_end(parapet_reader *reader, parapet_message *message);
 
 /* Call once for each tick that will get a `targets` reply, in the order read. It leaves in
- * message->ignored only the keys that this stream has yet to be told of, and marks those as told.
- */
+ * message->ignored only the keys that this stream has yet to be told of, and marks those
+ * as told. */
 void parapet_reader_claim_ignored(parapet_reader *reader, parapet_message *message);
 
 #endif

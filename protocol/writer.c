@@ -1,5 +1,5 @@
-/* Replies to ticks, and errors, are printed straight into the buffer; cJSON builds the rare ones.
- */
+/* Replies to ticks, and errors, are printed straight into the buffer; cJSON builds the
+ * rare ones. */
 #include "protocol/writer.h"
 
 #include "protocol/print.h"

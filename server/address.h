@@ -13,8 +13,8 @@ typedef union parapet_address {
     struct sockaddr_in6 v6;
 } parapet_address;
 
-/* Takes a numeric address or a host's name. Returns NULL, or static text that says what is wrong.
- */
+/* Takes a numeric address or a host's name. Returns NULL, or static text that says what
+ * is wrong. */
 const char *parapet_address_resolve(const char *host, uint16_t port, parapet_address *address);
 
 bool parapet_address_is_loopback(const parapet_address *address);

@@ -16,8 +16,8 @@ typedef struct parapet_crew_config {
 
 typedef struct parapet_crew parapet_crew;
 
-/* Puts its threads' counters at the head of `chain`. After a failure the chain is not to be read.
- */
+/* Puts its threads' counters at the head of `chain`. After a failure the chain is not to
+ * be read. */
 parapet_status parapet_crew_create(const parapet_crew_config *config,
                                    const parapet_counters **chain, parapet_crew **created);
 

@@ -142,8 +142,8 @@ static void serve_first_tape(recorder *writer, bool gives_way) {
 }
 
 /* Serves each tape that is listed now. Between tapes it gives way, or a loop that shares its core
- * would wait out a whole time slice; but not once it is behind, since a busy core would starve it.
- */
+ * would wait out a whole time slice; but not once it is behind, since a busy core would
+ * starve it. */
 static void serve_round(recorder *writer) {
     uint64_t patience_end_ns = uv_hrtime() + writer->config.flush_ms * 1000000 / 2;
     const recorder_tape *last = writer->listed ? writer->listed->prev : NULL;

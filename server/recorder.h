@@ -42,8 +42,8 @@ recorder_tape *recorder_open(recorder *writer);
 void recorder_append(recorder_tape *tape, const char *message, size_t message_bytes,
                      const char *reply, size_t reply_bytes, uint64_t now_us);
 
-/* Ends the recording early, as when the caller could not keep a message. Reasons are static text.
- */
+/* Ends the recording early, as when the caller could not keep a message. Reasons are
+ * static text. */
 void recorder_abandon(recorder_tape *tape, const char *reason);
 
 /* Hands the tape back, to be finished and freed. */

@@ -52,8 +52,8 @@ static void reweigh_job(parapet_session *session, parapet_job *job) {
     session->job_bytes += parapet_job_weigh(job);
 }
 
-/* True if the step is not to be done here: the job is away, or the hook has given the session up.
- */
+/* True if the step is not to be done here: the job is away, or the hook has given the
+ * session up. */
 static bool send_away(parapet_session *session, parapet_job *job, parapet_step step) {
     job->step = step;
     job->since_ns = session->host->clock_ns;

@@ -88,8 +88,8 @@ static size_t count_arrived(void *context) {
 }
 
 /* A client that has closed its socket looks like one that has only stopped sending, until it is
- * sent something and answers with a reset. Every reply starts with a brace, so that can go early.
- */
+ * sent something and answers with a reset. Every reply starts with a brace, so that can
+ * go early. */
 static bool is_gone(void *context) {
     tcp_link *link = context;
     if (!link->sent_brace)

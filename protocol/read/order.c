@@ -137,8 +137,8 @@ static int least(int a, int b) {
     return a < b ? a : b;
 }
 
-/* Tags rows whose keys are not all equal, with the keys' range stretched to start at the top bit.
- */
+/* Tags rows whose keys are not all equal, with the keys' range stretched to start at the
+ * top bit. */
 static void tag_rows(const sorter *sort, span part) {
     const uint32_t *rows = sort->order + part.start;
     const uint64_t *keys = sort->keys;

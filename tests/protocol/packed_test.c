@@ -10,8 +10,8 @@ typedef union word {
     int32_t integer;
 } word;
 
-/* The header, a newline, the words and then a `stats` message, which shows where reading resumed.
- */
+/* The header, a newline, the words and then a `stats` message, which shows where
+ * reading resumed. */
 static void expect_packed(const char *keys, const word *words, size_t count, const char *start,
                           const char *part) {
     char bytes[1024];

@@ -1,5 +1,5 @@
-/* Each limit, from its option to the client's error, on a server with caps on memory and CPU time.
- */
+/* Each limit, from its option to the client's error, on a server with caps on memory and
+ * CPU time. */
 #include "server/terms.h"
 #include "tests/server/support/process.h"
 

@@ -131,8 +131,8 @@ static void sum_up(const swarm *bots, swarm_result *result) {
         result->has_hash &= role->matches > 0;
         result->hash = match_hash_add(result->hash, role->first_hash);
     }
-    /* A schedule that ran its course took its whole duration, even if the last reply came sooner.
-     */
+    /* A schedule that ran its course took its whole duration, even if the last reply
+     * came sooner. */
     uint64_t end_ns = uv_hrtime() < load->end_ns ? load->start_ns : load->end_ns;
     end_ns = result->totals.last_reply_ns > end_ns ? result->totals.last_reply_ns : end_ns;
     result->wall_s = fmax((double)end_ns - (double)load->start_ns, 1) / 1e9;

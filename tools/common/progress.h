@@ -1,5 +1,5 @@
-/* A progress bar on standard error, if that is a terminal and the work is long enough to need it.
- */
+/* A progress bar on standard error, if that is a terminal and the work is long enough to
+ * need it. */
 #ifndef TOOLS_COMMON_PROGRESS_H
 #define TOOLS_COMMON_PROGRESS_H
 

@@ -18,8 +18,8 @@ typedef struct referee {
 bool referee_pose(referee *judge, const client_tick *tick);
 bool referee_settle(referee *judge, const client_tick *tick);
 
-/* The settled answer: as assignments, which replace the list's; or appended as the server's line.
- */
+/* The settled answer: as assignments, which replace the list's; or appended as the
+ * server's line. */
 bool referee_list(const referee *judge, const client_tick *tick, parapet_buffer *assignments);
 bool referee_write(const referee *judge, const client_tick *tick, parapet_buffer *out);
 

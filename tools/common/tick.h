@@ -28,8 +28,8 @@ static inline const assignment *assignments_in(const parapet_buffer *list, size_
     return (const assignment *)list->data;
 }
 
-/* Appends the tick as JSON with no newline after it, or with packed columns. False without memory.
- */
+/* Appends the tick as JSON with no newline after it, or with packed columns. False
+ * without memory. */
 bool client_tick_encode(const client_tick *tick, bool packed, parapet_buffer *out);
 
 /* Appends a message that has only a type and a room, such as `leave`. */

@@ -1,5 +1,5 @@
-/* A map with its waves and units. It never changes, so any number of matches and threads share it.
- */
+/* A map with its waves and units. It never changes, so any number of matches and threads
+ * share it. */
 #ifndef TOOLS_GAME_LEVEL_H
 #define TOOLS_GAME_LEVEL_H
 

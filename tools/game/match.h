@@ -26,8 +26,8 @@ typedef struct match match;
 /* Refuses as many matches as could never fit this machine's memory. */
 bool matches_fit(const level *stage, uint32_t count, problem *trouble);
 
-/* Takes all the memory that the match will need; NULL if there is none. The level must outlast it.
- */
+/* Takes all the memory that the match will need; NULL if there is none. The level must
+ * outlast it. */
 match *match_create(const level *stage, uint64_t seed);
 void match_destroy(match *game);
 

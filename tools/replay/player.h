@@ -1,5 +1,5 @@
-/* Takes a recording, or bare ticks, through a session of the server's own or through a live server.
- */
+/* Takes a recording, or bare ticks, through a session of the server's own or through a
+ * live server. */
 #ifndef TOOLS_REPLAY_PLAYER_H
 #define TOOLS_REPLAY_PLAYER_H
 
