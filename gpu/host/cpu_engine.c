@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TOWERS_PER_CELL = 4 };
+static_assert(CPU_CRITTERS_PER_CELL >= (int)TOWERS_PER_CELL,
+              "the sorts share memory that is sized for the towers' finer grid");
 
 void parapet_cpu_init(cpu_engine *engine, parapet_simd simd_max) {
 #define ENGINE_FOR(level, suffix)                                                                  \
@@ -95,14 +97,14 @@ static void order_towers(cpu_engine *engine, const parapet_towers *towers, const
         return;
     }
     parapet_critters points = {towers->count, towers->x, towers->y, .z = towers->z};
-    grid cells = parapet_grid_fit(&points, towers->count / 4);
+    grid cells = parapet_grid_fit(&points, towers->count / TOWERS_PER_CELL);
     engine->order(sort, &cells, &points, engine->tower_order);
 }
 
 static bool build_index(cpu_engine *engine, const parapet_room *room) {
     const parapet_critters *critters = &engine->candidates.critters;
     size_t towers = room->towers.count, rows = towers > critters->count ? towers : critters->count;
-    uint32_t lanes = 4U << engine->simd, bits = parapet_grid_bits(rows / 4);
+    uint32_t lanes = 4U << engine->simd, bits = parapet_grid_bits(rows / TOWERS_PER_CELL);
     size_t tree_bytes = parapet_tree_lay_out(&engine->index, critters, lanes, NULL);
     size_t cells = (size_t)1 << 2 * bits, words = towers + cells + 2 * (size_t)critters->count;
     if (!reserve_memory(&engine->for_index,

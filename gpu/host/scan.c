@@ -59,7 +59,6 @@ ALWAYS_INLINE void search_tile(hunt *squad, size_t towers, const crowd *from, si
 
 ALWAYS_INLINE void scan(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end,
                         bool plain) {
-
     uint32_t tiled = all->critters.count / TILE_CRITTERS * TILE_CRITTERS;
     remnant rest;
     copy_remnant(&rest, all, tiled);
