@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef struct parapet_buffer {
     char *data;
@@ -21,6 +22,10 @@ static inline bool parapet_buffer_reserve(parapet_buffer *buffer, size_t more) {
 }
 
 bool parapet_buffer_append(parapet_buffer *buffer, const void *bytes, size_t size);
+
+static inline bool parapet_buffer_append_text(parapet_buffer *buffer, const char *text) {
+    return parapet_buffer_append(buffer, text, strlen(text));
+}
 
 /* Frees the bytes and leaves an empty buffer. */
 void parapet_buffer_release(parapet_buffer *buffer);

@@ -13,8 +13,7 @@ static bool put_record(parapet_buffer *text, cJSON *record, bool built) {
     char line[LINE_BYTES_MAX];
     built = built && cJSON_PrintPreallocated(record, line, sizeof line, false);
     cJSON_Delete(record);
-    return built && parapet_buffer_append(text, line, strlen(line)) &&
-           parapet_buffer_append(text, "\n", 1);
+    return built && parapet_buffer_append_text(text, line) && parapet_buffer_append(text, "\n", 1);
 }
 
 bool parapet_recording_put_header(parapet_buffer *text, const char *writer, time_t started) {

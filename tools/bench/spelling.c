@@ -63,11 +63,6 @@ const char *spelling_name(spelling how) {
     return spellings[how].name;
 }
 
-static void round_to_hundredths(const float *column, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        ((float *)column)[i] = (float)(round(column[i] * 100.0) / 100);
-}
-
 bool script_make(script *self, bench *owner, const scene *shape) {
     scene one_room = *shape;
     one_room.rooms = 1;
@@ -79,10 +74,9 @@ bool script_make(script *self, bench *owner, const scene *shape) {
                          SCRIPT_TICKS_MAX);
     for (const parapet_room *room = self->work.rooms; room < self->work.rooms + self->count;
          room++) {
-        round_to_hundredths(room->towers.x, shape->towers);
-        round_to_hundredths(room->towers.y, shape->towers);
-        round_to_hundredths(room->critters.x, shape->critters);
-        round_to_hundredths(room->critters.y, shape->critters);
+        scene_round_positions((float *)room->towers.x, (float *)room->towers.y, shape->towers);
+        scene_round_positions((float *)room->critters.x, (float *)room->critters.y,
+                              shape->critters);
     }
     parapet_engine *engine = engine_named("cpu", owner->trouble);
     bool answered = engine && parapet_target(engine, self->work.rooms, self->count) == PARAPET_OK;
@@ -105,10 +99,6 @@ static int64_t *list_ids(uint32_t count, uint64_t *shuffle) {
         ids[other] = i;
     }
     return ids;
-}
-
-static bool append_text(parapet_buffer *out, const char *text) {
-    return parapet_buffer_append(out, text, strlen(text));
 }
 
 /* Writes id, x, y and a random choice of the optional keys. */
@@ -156,7 +146,8 @@ static bool append_list(parapet_buffer *out, const char *format, twist how,
                      id * share + noise % share, noise);
         else
             spell_keys(entity, id, rows, how == SHUFFLED_KEYS, seed);
-        good = append_text(out, i ? "," : "[") && append_text(out, entity);
+        good = parapet_buffer_append_text(out, i ? "," : "[") &&
+               parapet_buffer_append_text(out, entity);
     }
     free(ids);
     return good;
@@ -181,12 +172,12 @@ static bool spell_text(parapet_buffer *out, const parapet_room *room, spelling h
     parapet_towers critters = {
         .count = room->critters.count, .x = room->critters.x, .y = room->critters.y};
     bool shuffled = spellings[how].shuffled;
-    return append_text(out, "{\"tick\":1,\"towers\":") &&
+    return parapet_buffer_append_text(out, "{\"tick\":1,\"towers\":") &&
            append_list(out, spellings[how].tower, AS_FORMATTED, &room->towers, shuffled, seed) &&
-           append_text(out, "],\"critters\":") &&
+           parapet_buffer_append_text(out, "],\"critters\":") &&
            append_list(out, spellings[how].critter, spellings[how].critter_twist, &critters,
                        shuffled, seed) &&
-           append_text(out, "]}\n");
+           parapet_buffer_append_text(out, "]}\n");
 }
 
 bool script_spell(script *self, bench *owner, spelling how) {

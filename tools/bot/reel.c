@@ -18,14 +18,6 @@ typedef struct studio {
     referee judge;
 } studio;
 
-/* Games send a few decimals, and so do the benchmarks. */
-static void round_to_hundredths(float *x, float *y, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        x[i] = (float)(rint(x[i] * 100.0) / 100);
-        y[i] = (float)(rint(y[i] * 100.0) / 100);
-    }
-}
-
 static bool shoot_frame(studio *set, reel_frame *frame) {
     set->tick.has_towers = true;
     if (!client_tick_encode(&set->tick, set->packed, &frame->opening))
@@ -37,10 +29,10 @@ static bool shoot_frame(studio *set, reel_frame *frame) {
 
 static bool shoot_room(studio *set, reel *film, uint64_t *generator) {
     scene_place_towers(set->shape, generator, set->tower_x, set->tower_y);
-    round_to_hundredths(set->tower_x, set->tower_y, set->shape->towers);
+    scene_round_positions(set->tower_x, set->tower_y, set->shape->towers);
     for (uint32_t i = 0; i < film->frame_count; i++) {
         scene_place_critters(set->shape, SCENE_LANES, generator, set->x, set->y);
-        round_to_hundredths(set->x, set->y, set->shape->critters);
+        scene_round_positions(set->x, set->y, set->shape->critters);
         set->tick.tick = i;
         if (!shoot_frame(set, &film->frames[i]))
             return false;

@@ -68,13 +68,9 @@ static char *put_critter(char *at, const client_tick *tick, uint32_t row) {
     return PUT_COLUMN(at, critters, priority, row, parapet_print_integer);
 }
 
-static bool append_text(parapet_buffer *out, const char *text) {
-    return parapet_buffer_append(out, text, strlen(text));
-}
-
 static bool append_list(parapet_buffer *out, const char *opening, const client_tick *tick,
                         uint32_t count, char *put_row(char *, const client_tick *, uint32_t)) {
-    if (!append_text(out, opening))
+    if (!parapet_buffer_append_text(out, opening))
         return false;
     for (uint32_t row = 0; row < count; row++) {
         if (!parapet_buffer_reserve(out, PIECE_BYTES_MAX))
@@ -82,7 +78,7 @@ static bool append_list(parapet_buffer *out, const char *opening, const client_t
         char *end = PUT(put_row(out->data + out->size, tick, row), "},");
         out->size = (size_t)(end - out->data) - (row + 1 == count);
     }
-    return append_text(out, "]");
+    return parapet_buffer_append_text(out, "]");
 }
 
 static bool append_packed(parapet_buffer *out, const client_tick *tick) {
@@ -127,10 +123,12 @@ bool client_tick_encode(const client_tick *tick, bool packed, parapet_buffer *ou
     if (packed)
         return append_packed(out, tick);
     return append_list(out, ",\"critters\":[", tick, tick->critters.count, put_critter) &&
-           append_text(out, "}");
+           parapet_buffer_append_text(out, "}");
 }
 
 bool client_room_encode(const char *type, const char *room, parapet_buffer *out) {
-    return append_text(out, "{\"type\":\"") && append_text(out, type) &&
-           append_text(out, "\",\"room\":\"") && append_text(out, room) && append_text(out, "\"}");
+    return parapet_buffer_append_text(out, "{\"type\":\"") &&
+           parapet_buffer_append_text(out, type) &&
+           parapet_buffer_append_text(out, "\",\"room\":\"") &&
+           parapet_buffer_append_text(out, room) && parapet_buffer_append_text(out, "\"}");
 }

@@ -55,3 +55,10 @@ void scene_place_critters(const scene *shape, scene_layout layout, uint64_t *gen
         y[i] = (float)(side * (lane + sway));
     }
 }
+
+void scene_round_positions(float *x, float *y, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        x[i] = (float)(rint(x[i] * 100.0) / 100);
+        y[i] = (float)(rint(y[i] * 100.0) / 100);
+    }
+}

@@ -31,4 +31,7 @@ void scene_place_towers(const scene *shape, uint64_t *generator, float *x, float
 void scene_place_critters(const scene *shape, scene_layout layout, uint64_t *generator, float *x,
                           float *y);
 
+/* To hundredths, since games send only a few decimals. */
+void scene_round_positions(float *x, float *y, uint32_t count);
+
 #endif
