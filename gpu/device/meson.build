@@ -21,7 +21,19 @@ foreach name : ['build', 'cuda_engine', 'dispatch', 'fetch', 'heats', 'scan', 's
     command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
+# The nvcc on the PATH is often a link or a wrapper, so only its dry run tells where the toolkit is.
+toolkit_libraries = []
+toolkit_include_args = []
+foreach line : run_command(nvcc, '--dryrun', 'any.o', check: true).stderr().split('\n')
+  foreach flag : line.replace('"', '').replace('=-', '= -').split(' -')
+    if line.startswith('#$ LIBRARIES=') and flag.startswith('L')
+      toolkit_libraries += flag.substring(1).strip()
+    elif line.startswith('#$ INCLUDES=') and flag.startswith('I')
+      toolkit_include_args += ['-isystem', flag.substring(1).strip()]
+    endif
+  endforeach
+endforeach
+
 # The runtime is linked statically, so that one binary also starts where there is no CUDA.
-toolkit_libraries = import('fs').parent(nvcc.full_path()) / '../lib64'
 engine_deps += [cc.find_library('cudart_static', dirs: toolkit_libraries),
   cc.find_library('stdc++'), cc.find_library('rt'), cc.find_library('dl'), threads_dep]

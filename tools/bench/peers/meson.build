@@ -5,7 +5,7 @@ executable('peer-cpu', 'cpu.cpp', kwargs: peer_options)
 executable('peer-server', 'server.cpp', kwargs: peer_options,
   dependencies: [uv_dep, dependency('simdjson', include_type: 'system')])
 if nvcc.found()
-  executable('peer-floor', 'floor.cpp', kwargs: peer_options, dependencies: engine_deps,
-    include_directories: include_directories(toolkit_libraries / '../include', is_system: true))
+  executable('peer-floor', 'floor.cpp', kwargs: peer_options,
+    dependencies: [engine_deps, declare_dependency(compile_args: toolkit_include_args)])
 endif
 configure_file(input: 'gpu.py', output: 'peer-gpu', copy: true)
