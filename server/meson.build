@@ -11,7 +11,11 @@ recorder_lib = static_library('recorder', 'recorder.c', 'recorder_file.c',
   dependencies: recorder_deps)
 recorder_dep = declare_dependency(link_with: recorder_lib, dependencies: recorder_deps)
 
-server_deps = [session_dep, recorder_dep, cjson_dep, popt_dep, threads_dep, uv_dep, websockets_dep]
+machine_dep = declare_dependency(dependencies: uv_dep, link_with: static_library('machine',
+  'machine.c', include_directories: root_include, dependencies: uv_dep))
+
+server_deps = [session_dep, recorder_dep, machine_dep, cjson_dep, popt_dep, threads_dep, uv_dep,
+  websockets_dep]
 subdir('web')
 server_lib = static_library('server',
   'address.c', 'config.c', 'connection.c', 'crew.c', 'deadlines.c', 'dispatch.c', 'errands.c',

@@ -1,9 +1,9 @@
 #include "tools/game/state.h"
 
 #include "gpu/rule.h"
+#include "server/machine.h"
 
 #include <stdlib.h>
-#include <uv.h>
 
 uint64_t match_hash_add(uint64_t hash, uint64_t value) {
     return rule_mix(hash ^ value);
@@ -43,8 +43,7 @@ static size_t lay_out(match *game) {
 bool matches_fit(const level *stage, uint32_t count, problem *trouble) {
     match unplayed = {.stage = stage};
     uint64_t needed = count * (sizeof unplayed + lay_out(&unplayed));
-    uint64_t memory = uv_get_total_memory(), allowed = uv_get_constrained_memory();
-    memory = allowed && allowed < memory ? allowed : memory;
+    uint64_t memory = parapet_machine_memory_bytes();
     return needed <= memory ||
            FAIL(trouble, "%u matches on this map need up to %.1f GiB of memory, and there are %.1f",
                 count, (double)needed / 0x1p30, (double)memory / 0x1p30);
