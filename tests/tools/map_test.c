@@ -40,14 +40,18 @@ static void assert_slot_at(const char *json, double x, double y) {
     free(loaded);
 }
 
-static void assert_refused(const char *json, const char *message) {
+static void assert_refused_in(const char *file, const char *json, const char *message) {
     map *loaded = calloc(1, sizeof *loaded);
     problem trouble = {0};
     write_json("broken.tmj", json);
     cr_assert(loaded && !map_load(loaded, "broken.tmj", &trouble), "%s", json);
-    cr_assert(strstr(trouble.text, "broken.tmj: ") == trouble.text, "%s", trouble.text);
+    cr_assert(strstr(trouble.text, file) == trouble.text, "%s", trouble.text);
     assert_has(trouble.text, message);
     free(loaded);
+}
+
+static void assert_refused(const char *json, const char *message) {
+    assert_refused_in("broken.tmj: ", json, message);
 }
 
 Test(map, a_path_is_the_same_however_it_was_drawn_and_saved) {
@@ -94,6 +98,63 @@ Test(map, a_slot_is_the_centre_of_its_object) {
         "'tiles':[{'id':2,'type':'tower_slot'}]}],'layers':[" OBJECTS(
             ROAD ",{'x':50,'y':60,'gid':7,'width':20,'height':40},{'gid':6}") "]}",
         5, 8);
+}
+
+Test(map, classes_and_properties_match_in_any_naming_style) {
+    assert_slot_at(SLOT("'type':'TowerSlot'"), 5, 6);
+    assert_slot_at(SLOT("'type':'tower slot '"), 5, 6);
+    map *loaded =
+        load(MAP(OBJECTS("{'type':'AirPath','properties':[{'name':'laneWidth','value':2}],"
+                         "'polyline':[{'x':0,'y':0},{'x':90,'y':0}]},"
+                         "{'type':'tower_slots'}")));
+    cr_assert(loaded->paths[0].in_air && loaded->paths[0].width == 2 && !loaded->slots_are_drawn);
+    free(loaded);
+}
+
+Test(map, an_object_overrides_only_what_it_gives_of_its_template) {
+    write_json("road.tj", "{'object':{'type':'path','properties':[{'name':'lane_width','value':2}],"
+                          "'polyline':[{'x':0,'y':0},{'x':90,'y':0}]}}");
+    map *loaded =
+        load(MAP(OBJECTS("{'template':'road.tj','properties':[{'name':'note','value':'steep'}]},"
+                         "{'template':'road.tj','properties':[{'name':'lane_width','value':3}],"
+                         "'polygon':[{'x':0,'y':0},{'x':30,'y':0},{'x':30,'y':40}]}")));
+    cr_assert(loaded->paths[0].width == 2 && loaded->paths[0].legs->left == 9);
+    cr_assert(loaded->paths[1].width == 3 && loaded->paths[1].legs->left == 12);
+    free(loaded);
+}
+
+#define WITH_TILESET(source, keys)                                                                 \
+    "{'tilewidth':10,'tilesets':[{'firstgid':5,'source':'" source                                  \
+    "'}],'layers':[" OBJECTS(ROAD ",{'x':50,'y':60,'width':20,'height':40," keys "}") "]}"
+
+Test(map, a_tileset_in_a_file_of_its_own_gives_class_and_alignment) {
+    run_expecting(0, "mkdir art");
+    write_json("art/set.tsj", "{'objectalignment':'top','tiles':[{'id':2,'type':'tower_slot'}]}");
+    assert_slot_at(WITH_TILESET("art/set.tsj", "'gid':7"), 5, 8);
+    write_json("art/slot.tj", "{'tileset':{'firstgid':1,'source':'set.tsj'},'object':{'gid':3}}");
+    assert_slot_at(WITH_TILESET("other.tsj", "'template':'art/slot.tj'"), 5, 8);
+}
+
+Test(map, an_xml_tileset_is_refused_only_if_it_bears_on_a_slot) {
+    write_json("art.tsx", "<tileset><tile id='2' type='tree'/></tileset>");
+    write_json("slots.tsx", "<tileset><tile id='2' type='tower_slot'/></tileset>");
+    write_json("aligned.tsx", "<tileset objectalignment='top'/>");
+    assert_slot_at(WITH_TILESET("art.tsx", "'gid':7,'type':'tower_slot'"), 6, 4);
+    assert_slot_at(WITH_TILESET("slots.tsx", "'gid':7,'type':'tower_slot'"), 6, 4);
+    assert_slot_at(WITH_TILESET("missing.tsx", "'gid':7,'type':'tower_slot'"), 6, 4);
+    assert_is_the_road(WITH_TILESET("aligned.tsx", "'gid':7"));
+    assert_refused(WITH_TILESET("slots.tsx", "'gid':7"), "tilesets[0].source: slots.tsx is XML");
+    assert_refused(WITH_TILESET("aligned.tsx", "'gid':7,'type':'tower_slot'"), "Embed tilesets");
+}
+
+Test(map, a_template_that_cannot_be_used_gets_its_own_cause) {
+    write_json("slot.tx", "<?xml version='1.0'?><template/>");
+    write_json("typo.tj", "{'object':{,}}");
+    write_json("set.tsj", "{'tiles':[]}");
+    assert_refused(MAP(OBJECTS("{'template':'slot.tx'}")), "template: slot.tx is XML");
+    assert_refused(MAP(OBJECTS("{'template':'gone.tj'}")), "template: gone.tj: No such file");
+    assert_refused(MAP(OBJECTS("{'template':'typo.tj'}")), "template: typo.tj: line 1, column");
+    assert_refused_in("set.tsj: ", MAP(OBJECTS("{'template':'set.tsj'}")), "not a template");
 }
 
 Test(map, without_slots_towers_stand_beside_the_path_and_never_on_it) {

@@ -8,8 +8,8 @@
 
 enum { FILE_BYTES_MAX = 64 << 20 };
 
-/* Returns the bytes with a NUL after them. Untouched pages of the allocation cost nothing. */
-static char *read_whole(const char *path, size_t *size, problem *trouble) {
+/* Untouched pages of the allocation cost nothing. */
+char *json_read_text(const char *path, size_t *size, problem *trouble) {
     FILE *file = fopen(path, "rb");
     char *text = file ? malloc(FILE_BYTES_MAX + 1) : NULL;
     *size = text ? fread(text, 1, FILE_BYTES_MAX + 1, file) : 0;
@@ -27,14 +27,21 @@ static char *read_whole(const char *path, size_t *size, problem *trouble) {
     return NULL;
 }
 
+static char first_character(const char *text) {
+    return text[strspn(text, "\xEF\xBB\xBF \t\r\n")];
+}
+
+bool json_text_is_xml(const char *text) {
+    return first_character(text) == '<';
+}
+
 static const char *syntax_cause(const char *text, size_t size, const char *stop) {
-    const char *first = text + strspn(text, "\xEF\xBB\xBF \t\r\n");
     if (memchr(text, '\0', size))
         return "not UTF-8 text; if it is UTF-16, save it as UTF-8";
-    if (*first == '<')
+    if (json_text_is_xml(text))
         return "XML, not JSON; in Tiled choose File > Export As > JSON map files (*.tmj), or run "
                "tiled --export-map json MAP.tmx MAP.tmj";
-    if (!*first)
+    if (!first_character(text))
         return "the file is empty";
     return *stop ? "not valid JSON here; look for a missing or extra comma, quote or bracket, or a "
                    "comment"
@@ -72,7 +79,7 @@ static bool expect(const json_place *place, bool matches, const char *kind) {
 json_place json_open(const char *path, problem *trouble) {
     json_place root = {.key = path, .trouble = trouble};
     size_t size;
-    char *text = read_whole(path, &size, trouble);
+    char *text = json_read_text(path, &size, trouble);
     if (!text)
         return root;
     const char *stop = text;
@@ -90,16 +97,19 @@ void json_close(json_place *root) {
     root->node = NULL;
 }
 
-static const char *spell_place(const json_place *place, char *text, size_t size) {
+const char *json_path_of(const json_place *place) {
+    return place->parent ? json_path_of(place->parent) : place->key;
+}
+
+static void spell_place(const json_place *place, char *text, size_t size) {
     if (!place->parent)
-        return place->key;
-    const char *path = spell_place(place->parent, text, size);
+        return;
+    spell_place(place->parent, text, size);
     size_t used = strlen(text);
     if (place->key)
         snprintf(text + used, size - used, "%s%s", used ? "." : ": ", place->key);
     else
         snprintf(text + used, size - used, "[%u]", place->index);
-    return path;
 }
 
 void json_complain(const json_place *place, const char *format, ...) {
@@ -108,8 +118,8 @@ void json_complain(const json_place *place, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    const char *path = spell_place(place, way, sizeof way);
-    problem_note(place->trouble, "%s%s: %s", path, way, cause);
+    spell_place(place, way, sizeof way);
+    problem_note(place->trouble, "%s%s: %s", json_path_of(place), way, cause);
 }
 
 json_place json_at(const json_place *object, const char *key) {

@@ -28,6 +28,13 @@ typedef struct json_place {
 json_place json_open(const char *path, problem *trouble);
 void json_close(json_place *root);
 
+/* The file's bytes with a NUL after them, for the caller to free. NULL on failure. */
+char *json_read_text(const char *path, size_t *size, problem *trouble);
+bool json_text_is_xml(const char *text);
+
+/* Of the file that the place is in. */
+const char *json_path_of(const json_place *place);
+
 void json_complain(const json_place *place, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
