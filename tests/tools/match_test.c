@@ -16,13 +16,14 @@ SCRATCH_SUITE(match);
     "{'units':'units.json','gold':10,'lives':9,'build':['gun'],'waves':[{'groups':[" groups "]}]}"
 #define GRUNTS(count) "{'critter':'grunt','count':" #count "}"
 
-/* A straight road of 10 tiles, with one slot beside it. */
+/* A straight road of 10 tiles, with a slot on either side. */
 static level *load(const char *units_json, const char *waves_json, problem *trouble) {
     write_json("units.json", units_json);
     write_json("waves.json", waves_json);
-    write_json("map.tmj", "{'tilewidth':1,'properties':[{'name':'waves','value':'waves.json'}],"
-                          "'layers':[{'objects':[{'polyline':[{'x':-5,'y':0},{'x':5,'y':0}]},"
-                          "{'type':'tower_slot','x':0,'y':2}]}]}");
+    write_json("map.tmj",
+               "{'tilewidth':1,'properties':[{'name':'waves','value':'waves.json'}],"
+               "'layers':[{'objects':[{'polyline':[{'x':-5,'y':0},{'x':5,'y':0}]},"
+               "{'type':'tower_slot','x':0,'y':2},{'type':'tower_slot','x':0,'y':-2}]}]}");
     return level_load("nowhere", &(level_choice){.map = "map.tmj"}, trouble);
 }
 
@@ -113,6 +114,33 @@ Test(match, a_slowed_critter_takes_longer) {
     cr_assert_float_eq(slowed.steps, 2 * brisk.steps, 3);
 }
 
+Test(match, a_light_hit_on_a_great_hp_counts) {
+    match_score score =
+        play_small(UNITS("{'name':'grunt','hp':1e9,'speed':1}",
+                         "{'name':'gun','cost':10,'damage':8,'cooldown_s':99,'range':100}"),
+                   WAVES(GRUNTS(1)));
+    cr_assert_eq(score.damage[0], 8);
+}
+
+Test(match, a_brief_slow_does_not_cut_short_a_long_one) {
+#define CHILL(name, slow, seconds)                                                                 \
+    "{'name':'" name "','cost':5,'damage':0,'cooldown_s':99,'range':100,'slow':" #slow             \
+    ",'slow_s':" #seconds "}"
+    const char *waves_json = "{'units':'units.json','gold':10,'lives':9,'build':['long','brief'],"
+                             "'waves':[{'groups':[" GRUNTS(1) "]}]}";
+    match_score alone =
+        play_small(UNITS(GRUNT, CHILL("long", 0.5, 60) "," CHILL("brief", 0, 1)), waves_json);
+    match_score both =
+        play_small(UNITS(GRUNT, CHILL("long", 0.5, 60) "," CHILL("brief", 0.5, 1)), waves_json);
+    cr_assert(both.towers == 2 && both.steps == alone.steps);
+}
+
+Test(match, closest_is_nearest_as_in_the_protocol) {
+    match_score nearest = play_small(UNITS(GRUNT, GUN "}"), WAVES(GRUNTS(5)));
+    match_score closest = play_small(UNITS(GRUNT, GUN ",'policy':'Closest'}"), WAVES(GRUNTS(5)));
+    cr_assert_eq(closest.hash, nearest.hash);
+}
+
 Test(match, an_answer_that_no_server_could_give_is_refused) {
     static const assignment answers[][2] = {
         {{.tower = 1, .critter = 9}},
@@ -143,6 +171,11 @@ Test(match, a_broken_unit_or_wave_file_gets_its_name_the_place_and_the_cause) {
                    "min_range: 101 is not within");
     assert_refused(UNITS(GRUNT, GUN ",'hits':['sea']}"), waves_json,
                    "hits[0]: \"sea\" is not one of");
+    assert_refused(UNITS(GRUNT, GUN ",'hits':[]}"), waves_json, "towers[0].hits: is empty");
+    assert_refused("{'critters':[" GRUNT "],'towers':[" GUN ",'hits':['air']}]}", waves_json,
+                   "towers[0].hits: the file names no layers");
+    assert_refused(UNITS(GRUNT, GUN "},{'name':'tour l\xE9g\xE8re'}"), waves_json,
+                   "towers[1].name: not UTF-8");
     assert_refused(UNITS(GRUNT "," GRUNT, GUN "}"), waves_json,
                    "critters[1].name: \"grunt\" is given twice");
     assert_refused(UNITS("{'name':'grunt','speed':1}", GUN "}"), waves_json,

@@ -7,23 +7,32 @@
 /* The dead lie for a moment, as they do in games, and towers must pass them over. */
 enum { CORPSE_STEPS = STEPS_PER_SECOND / 4 };
 
+/* The stronger slow holds, or of two alike the one that ends later. */
+static void slow_down(walker *critter, const tower_kind *kind, uint32_t step) {
+    uint32_t until_step = step + 1 + kind->slow_steps;
+    if (step >= critter->until_step || kind->slow > critter->slow ||
+        (kind->slow == critter->slow && until_step > critter->until_step)) {
+        critter->until_step = until_step;
+        critter->slow = kind->slow;
+    }
+}
+
 static void wound(match *game, uint32_t tower, uint32_t row) {
     const turret *gun = &game->towers.turrets[tower];
     const tower_kind *kind = &game->stage->table.towers[gun->kind];
     walker *critter = &game->critters.walkers[row];
-    float before = game->critters.hp[row], after = before - kind->damage * (float)gun->grade;
-    if (before <= 0)
+    if (critter->hp == 0)
         return;
-    game->critters.hp[row] = after > 0 ? after : 0;
-    game->score.damage[gun->kind] += before - game->critters.hp[row];
-    bool slowed_more = game->score.steps < critter->until_step && critter->slow > kind->slow;
-    if (after <= 0) {
+    double damage = (double)kind->damage * gun->grade;
+    damage = damage < critter->hp ? damage : critter->hp;
+    critter->hp -= damage;
+    game->score.damage[gun->kind] += damage;
+    if (critter->hp == 0) {
         critter->until_step = game->score.steps + CORPSE_STEPS;
         game->score.gold += game->stage->table.critters[critter->kind].bounty;
         game->score.kills++;
-    } else if (kind->slow > 0 && !slowed_more) {
-        critter->until_step = game->score.steps + 1 + kind->slow_steps;
-        critter->slow = kind->slow;
+    } else if (kind->slow > 0) {
+        slow_down(critter, kind, game->score.steps);
     }
 }
 

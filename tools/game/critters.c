@@ -23,13 +23,13 @@ static void enter(match *game, const wave_group *group) {
     uint32_t row = critters->count++;
     critters->walkers[row] = (walker){.stretch = path->legs,
                                       .left = path->legs->left,
+                                      .hp = group->hp,
                                       .speed = (float)speed,
                                       .aside_x = (float)aside.x,
                                       .aside_y = (float)aside.y,
                                       .kind = (uint8_t)group->kind,
                                       .wave = (uint8_t)game->wave};
     critters->ids[row] = ++game->entered;
-    critters->hp[row] = group->hp;
 }
 
 static uint32_t entered_before(const wave_group *group, uint32_t step) {
@@ -56,9 +56,9 @@ void critters_enter(match *game) {
 }
 
 /* False once the critter is off the map. */
-static bool walk(match *game, walker *critter, bool alive) {
+static bool walk(match *game, walker *critter) {
     bool waiting = game->score.steps < critter->until_step;
-    if (!alive)
+    if (critter->hp == 0)
         return waiting;
     critter->left -= waiting ? critter->speed * (1 - critter->slow) : critter->speed;
     if (critter->left <= 0) {
@@ -79,6 +79,7 @@ static void publish(const critter_columns *critters, uint32_t row, const walker 
     critters->x[row] = coarse(middle.x + critter->aside_x);
     critters->y[row] = coarse(middle.y + critter->aside_y);
     critters->z[row] = kind->altitude;
+    critters->hp[row] = (float)critter->hp;
     critters->progress[row] = coarse(-critter->left);
     critters->radius[row] = kind->radius;
     critters->layers[row] = kind->layers;
@@ -90,13 +91,12 @@ void critters_move(match *game) {
     uint32_t kept = 0;
     for (uint32_t row = 0; row < critters.count; row++) {
         walker *critter = &critters.walkers[row];
-        if (!walk(game, critter, critters.hp[row] > 0))
+        if (!walk(game, critter))
             continue;
         publish(&critters, kept, critter, &game->stage->table.critters[critter->kind]);
         if (kept != row) {
             critters.walkers[kept] = *critter;
             critters.ids[kept] = critters.ids[row];
-            critters.hp[kept] = critters.hp[row];
         }
         kept++;
     }

@@ -10,6 +10,7 @@ enum { BLAST_GRID_SIDE = 32 };
 typedef struct walker {
     const leg *stretch;
     double left; /* to the exit */
+    double hp;   /* in a float, a light hit on a great hp would be rounded away */
     float speed, slow;
     float aside_x, aside_y; /* from the middle of its lane */
     uint32_t until_step;    /* when it is no longer slowed or, if dead, is cleared away */

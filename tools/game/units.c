@@ -2,6 +2,7 @@
 
 #include "protocol/read/field.h"
 
+#include <iconv.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -34,10 +35,24 @@ uint32_t unit_named(const unit_names *known, const json_place *place) {
     return 0;
 }
 
+/* Names go into reports, which must be JSON. */
+static bool is_utf8(const char *name) {
+    char copy[UNIT_NAME_BYTES], *from = (char *)name, *to = copy;
+    iconv_t same = iconv_open("UTF-8", "UTF-8");
+    if ((intptr_t)same == -1)
+        return false;
+    size_t unread = strlen(name);
+    iconv(same, &from, &unread, &to, &(size_t){sizeof copy});
+    iconv_close(same);
+    return unread == 0;
+}
+
 static void add_name(unit_names *known, const json_place *place) {
     const char *name = json_as_text(place, NULL);
     if (!*name || strlen(name) >= UNIT_NAME_BYTES)
         json_complain(place, "a name has from 1 to %d bytes", UNIT_NAME_BYTES - 1);
+    else if (!is_utf8(name))
+        json_complain(place, "not UTF-8 text; save the file as UTF-8");
     else if (find_name(known, name) < known->count)
         json_complain(place, "\"%s\" is given twice", name);
     else if (known->count == UNIT_KINDS_MAX)
@@ -49,9 +64,15 @@ static void add_name(unit_names *known, const json_place *place) {
 static uint32_t read_layers(const units *table, const json_place *kind, const char *key,
                             uint32_t fallback) {
     json_place list = json_at(kind, key);
-    uint32_t bits = list.node ? 0 : fallback;
+    if (!list.node)
+        return fallback;
+    if (!table->layer_names.count)
+        json_complain(&list, "the file names no layers; list them in \"layers\" at its top");
+    uint32_t bits = 0;
     JSON_EACH (layer, &list)
         bits |= 1U << unit_named(&table->layer_names, &layer);
+    if (!bits)
+        json_complain(&list, "is empty, so nothing would be hit; name a layer, or leave it out");
     return bits;
 }
 
@@ -61,10 +82,11 @@ static uint8_t read_policy(const json_place *kind) {
         snprintf(policies.names[policies.count], UNIT_NAME_BYTES, "%s",
                  parapet_policy_name(policies.count));
     json_place place = json_at(kind, "policy");
-    return place.node ? (uint8_t)unit_named(&policies, &place) : PARAPET_NEAREST;
+    bool nearest = strcasecmp(json_as_text(&place, "closest"), "closest") == 0;
+    return nearest ? PARAPET_NEAREST : (uint8_t)unit_named(&policies, &place);
 }
 
-static void read_critter(units *table, const json_place *place, critter_kind *kind) {
+static void read_critter(const units *table, const json_place *place, critter_kind *kind) {
     json_check_keys(place, "name, hp, speed, bounty, lives, radius, altitude, layers, priority");
     kind->hp = (float)json_number(place, "hp", 0.01, AMOUNT_MAX, JSON_REQUIRED);
     kind->speed = json_number(place, "speed", 0.01, 1000, JSON_REQUIRED) / STEPS_PER_SECOND;
@@ -76,7 +98,7 @@ static void read_critter(units *table, const json_place *place, critter_kind *ki
     kind->priority = (int32_t)json_integer(place, "priority", -128, 127, 0);
 }
 
-static void read_tower(units *table, const json_place *place, tower_kind *kind) {
+static void read_tower(const units *table, const json_place *place, tower_kind *kind) {
     json_check_keys(place,
                     "name, cost, damage, cooldown_s, range, min_range, height, policy, hits, "
                     "shots, lock, splash, slow, slow_s");
