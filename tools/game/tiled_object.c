@@ -5,6 +5,7 @@
 #include "tools/game/assets.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,7 +62,7 @@ static const linked_file *follow(tiled_files *files, const json_place *name) {
     }
     file->next = files->linked;
     files->linked = file;
-    memcpy(file->path, path, strlen(path));
+    snprintf(file->path, sizeof file->path, "%s", path);
     file->root = json_open(file->path, &file->unreadable);
     file->root.trouble = name->trouble;
     if (problem_found(&file->unreadable)) {
