@@ -1,4 +1,4 @@
-// Times the searches of search.hpp. The rooms are in their own format before the clock starts.
+// Checks and times the searches of search.hpp.
 #include "peer.hpp"
 #include "search.hpp"
 
@@ -11,28 +11,26 @@ struct Case {
 
 static Case read_case(const Shape &shape) {
     Case next;
-    auto towers = read_values<float>(3 * shape.towers),
-         critters = read_values<float>(2 * shape.critters);
-    for (uint32_t i = 0; i < shape.towers; i++)
-        next.room.towers.push_back(
-            {i, towers[i], towers[shape.towers + i], towers[2 * shape.towers + i]});
-    for (uint32_t i = 0; i < shape.critters; i++)
-        next.room.critters.push_back({i, critters[i], critters[shape.critters + i], 0});
+    Room &room = next.room;
+    for (auto *column : {&room.towers.x, &room.towers.y, &room.range})
+        *column = read_values<float>(shape.towers);
+    for (auto *column : {&room.critters.x, &room.critters.y})
+        *column = read_values<float>(shape.critters);
     next.right_distance = read_values<float>(shape.towers);
     return next;
 }
 
 // Float32 may put a critter on the wrong side of a range's edge, so one tower in 1,000 may differ.
-static bool agrees(const Case *cases, const Shape &shape) {
-    size_t differing = 0;
-    for (const Case *each = cases; each < cases + shape.rooms; each++) {
-        for (uint32_t i = 0; i < shape.towers; i++) {
-            const Hit &hit = each->room.hits[i];
+static bool agrees(const std::vector<Case> &cases) {
+    size_t towers = 0, agreeing = 0;
+    for (const Case &each : cases) {
+        for (size_t i = 0; i < each.right_distance.size(); i++, towers++) {
+            const Hit &hit = each.room.hits[i];
             float distance = hit.critter < 0 ? -1 : std::sqrt(hit.distance_sq);
-            differing += std::abs(distance - each->right_distance[i]) > 1e-4 * std::abs(distance);
+            agreeing += std::abs(distance - each.right_distance[i]) <= 1e-4 * std::abs(distance);
         }
     }
-    return differing <= size_t(shape.rooms) * shape.towers / 1000;
+    return towers - agreeing <= towers / 1000;
 }
 
 int main(int, char **argv) {
@@ -49,15 +47,15 @@ int main(int, char **argv) {
                 search(each->room);
             }
         };
-        run(0);
-        if (!agrees(cases.data(), shape))
+        for (size_t turn = 0; turn < shape.inputs; turn++)
+            run(turn);
+        if (!agrees(cases))
             exit(EXIT_FAILURE);
         time_and_print(name, strtod(argv[1], nullptr), run);
     };
-    float cells_across = 2 * cases[0].room.side() / cases[0].room.towers[0].range;
     if (double(shape.rooms) * shape.towers * shape.critters < 1e9)
         race("plain loop", search_loop);
-    if (cells_across > 1 && cells_across < 8192)
+    if (grid_fits(cases[0].room))
         race("textbook grid", search_grid);
     race("nanoflann", search_tree);
 }

@@ -1,6 +1,7 @@
-# The peers are tuned to the machine that builds them, and are never installed.
+# The peers are tuned to the machine that builds them, lose their libraries' assertions, and are never
+# installed.
 add_languages('cpp', native: false)
-peer_options = {'override_options': ['cpp_std=c++17'], 'cpp_args': ['-march=native']}
+peer_options = {'override_options': ['cpp_std=c++17'], 'cpp_args': ['-march=native', '-DNDEBUG']}
 executable('peer-cpu', 'cpu.cpp', kwargs: peer_options)
 executable('peer-server', 'server.cpp', kwargs: peer_options,
   dependencies: [uv_dep, dependency('simdjson', include_type: 'system')])

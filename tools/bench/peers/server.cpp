@@ -21,44 +21,59 @@ struct Write {
     std::string text;
 };
 
-static int64_t read_tick(const char *line, size_t size, Room &room) {
+struct Tick {
+    int64_t number;
+    Room room;
+    std::vector<int64_t> tower_ids, critter_ids;
+};
+
+[[gnu::always_inline]] static inline void read_entity(simdjson::ondemand::object &entity,
+                                                      std::vector<int64_t> &ids, Columns &to) {
+    ids.push_back(int64_t(entity["id"]));
+    to.x.push_back(double(entity["x"]));
+    to.y.push_back(double(entity["y"]));
+}
+
+static void read_tick(const char *line, size_t size, Tick &tick) {
     static simdjson::ondemand::parser parser;
+    auto &[towers, critters, range, hits] = tick.room;
+    for (auto *column : {&towers.x, &towers.y, &range, &critters.x, &critters.y})
+        column->clear();
+    tick.tower_ids.clear(), tick.critter_ids.clear(), hits.clear();
     simdjson::ondemand::document doc =
         parser.iterate(line, size, size + simdjson::SIMDJSON_PADDING);
-    int64_t tick = doc["tick"].get_int64();
-    for (simdjson::ondemand::object e : doc["towers"])
-        room.towers.push_back({int64_t(e["id"]), float(double(e["x"])), float(double(e["y"])),
-                               float(double(e["range"]))});
-    for (simdjson::ondemand::object e : doc["critters"])
-        room.critters.push_back(
-            {int64_t(e["id"]), float(double(e["x"])), float(double(e["y"])), 0});
-    return tick;
+    tick.number = doc["tick"].get_int64();
+    for (simdjson::ondemand::object tower : doc["towers"]) {
+        read_entity(tower, tick.tower_ids, towers);
+        range.push_back(double(tower["range"]));
+    }
+    for (simdjson::ondemand::object critter : doc["critters"])
+        read_entity(critter, tick.critter_ids, critters);
 }
 
 static void search(Room &room) {
-    if (room.towers.size() <= 16 || room.critters.empty())
+    if (room.towers.size() <= 16 || room.critters.size() == 0)
         return search_loop(room);
-    room.towers[0].range < room.side() / 2 ? search_grid(room) : search_tree(room);
+    room.range[0] < room.side() / 2 && grid_fits(room) ? search_grid(room) : search_tree(room);
 }
 
 static void answer(const char *line, size_t size, std::string &out) {
-    static Room room;
-    auto &[towers, critters, hits] = room;
-    towers.clear(), critters.clear(), hits.clear();
-    int64_t tick = read_tick(line, size, room);
-    search(room);
+    static Tick tick;
+    read_tick(line, size, tick);
+    search(tick.room);
+    const std::vector<Hit> &hits = tick.room.hits;
     auto put = [&](const char *before, auto value) {
         char digits[32];
         out.append(before).append(digits,
                                   std::to_chars(digits, std::end(digits), value).ptr - digits);
     };
-    put("{\"type\":\"targets\",\"tick\":", tick);
+    put("{\"type\":\"targets\",\"tick\":", tick.number);
     out += ",\"assignments\":[";
-    for (size_t i = 0; i < towers.size(); i++) {
+    for (size_t i = 0; i < hits.size(); i++) {
         if (hits[i].critter < 0)
             continue;
-        put("{\"tower\":", towers[i].id);
-        put(",\"critter\":", critters[hits[i].critter].id);
+        put("{\"tower\":", tick.tower_ids[i]);
+        put(",\"critter\":", tick.critter_ids[hits[i].critter]);
         put(",\"distance\":", std::sqrt(hits[i].distance_sq));
         out += "},";
     }
