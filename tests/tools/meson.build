@@ -11,7 +11,7 @@ suites += {
   },
   'tools': {
     'sources': files('agreement_test.c', 'bench_test.c', 'bot_test.c', 'faulty_server.c',
-      'replay_test.c', 'sim_test.c'),
+      'replay_test.c', 'sim_test.c', '../../tools/bench/marks.c'),
     'dependencies': [workbench_dep, replay_dep, threads_dep],
   },
 }

@@ -25,10 +25,22 @@ static const struct {
              {"stages", bench_stages},
              {"server", bench_server}};
 
+/* A count that was not asked for. */
+#define STOCK INT_MIN
+
+static bool resize(uint32_t *count, int asked, const char *option, uint32_t most,
+                   problem *trouble) {
+    if (asked == STOCK)
+        return true;
+    *count = (uint32_t)asked;
+    return option_within(trouble, option, asked, 1, most);
+}
+
 static bool choose_shapes(bench *self, const settings *asked) {
     memcpy(self->shapes, scenes, sizeof scenes);
     self->shape_count = SCENE_COUNT;
-    bool resized = asked->rooms || asked->towers || asked->critters || !isnan(asked->range);
+    bool resized = asked->rooms != STOCK || asked->towers != STOCK || asked->critters != STOCK ||
+                   !isnan(asked->range);
     if (!asked->scene && !resized)
         return true;
     const scene *stock = scene_named(asked->scene ? asked->scene : "siege");
@@ -38,15 +50,13 @@ static bool choose_shapes(bench *self, const settings *asked) {
                     asked->scene);
     self->shape_count = 1;
     scene *shape = &self->shapes[0];
-    *shape = (scene){.name = resized ? "custom" : stock->name,
-                     .rooms = asked->rooms ? (uint32_t)asked->rooms : stock->rooms,
-                     .towers = asked->towers ? (uint32_t)asked->towers : stock->towers,
-                     .critters = asked->critters ? (uint32_t)asked->critters : stock->critters,
-                     .range = isnan(asked->range) ? stock->range : asked->range};
-    return option_within(self->trouble, "--rooms", (int)shape->rooms, 1, 1 << 20) &&
-           option_within(self->trouble, "--towers", (int)shape->towers, 1, PARAPET_TOWERS_MAX) &&
-           option_within(self->trouble, "--critters", (int)shape->critters, 1,
-                         PARAPET_CRITTERS_MAX) &&
+    *shape = *stock;
+    shape->name = resized ? "custom" : stock->name;
+    shape->range = isnan(asked->range) ? stock->range : asked->range;
+    return resize(&shape->rooms, asked->rooms, "--rooms", 1 << 20, self->trouble) &&
+           resize(&shape->towers, asked->towers, "--towers", PARAPET_TOWERS_MAX, self->trouble) &&
+           resize(&shape->critters, asked->critters, "--critters", PARAPET_CRITTERS_MAX,
+                  self->trouble) &&
            option_within(self->trouble, "--range", shape->range, 0, INFINITY);
 }
 
@@ -99,7 +109,12 @@ static int run(program *called, void *context) {
 }
 
 int main(int argc, const char **argv) {
-    settings asked = {.range = NAN, .seconds = 0.2, .seed = 1};
+    settings asked = {.rooms = STOCK,
+                      .towers = STOCK,
+                      .critters = STOCK,
+                      .range = NAN,
+                      .seconds = 0.2,
+                      .seed = 1};
     struct poptOption options[] = {
         {"only", 0, POPT_ARG_STRING, &asked.only, 0, "one part: scenes, rules, stages or server",
          "PART"},

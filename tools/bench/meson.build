@@ -1,6 +1,6 @@
 tool_programs += {'parapet-bench': {
-  'sources': files('child.c', 'main.c', 'peers.c', 'rules.c', 'scenes.c', 'table.c', 'timing.c',
-    'spelling.c', 'stages.c', 'server.c', 'rival.c', 'trial.c', 'workload.c'),
+  'sources': files('child.c', 'main.c', 'marks.c', 'peers.c', 'rules.c', 'scenes.c', 'table.c',
+    'timing.c', 'spelling.c', 'stages.c', 'server.c', 'rival.c', 'trial.c', 'workload.c'),
   'dependencies': [common_dep, scene_dep, cjson_dep],
 }}
 

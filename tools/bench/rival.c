@@ -1,5 +1,7 @@
 #include "tools/bench/rival.h"
 
+#include "tools/bench/marks.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <math.h>
@@ -63,8 +65,9 @@ static bool send_ticks(rival *self, FILE *connection, const script *ticks, size_
         bytes += tick->size;
     }
     struct msghdr burst = {.msg_iov = parts, .msg_iovlen = depth};
-    return sendmsg(fileno(connection), &burst, MSG_NOSIGNAL) == (ssize_t)bytes ||
-           FAIL(self->owner->trouble, "sending to \"%s\": %s", self->name, strerror(errno));
+    ssize_t sent = sendmsg(fileno(connection), &burst, MSG_NOSIGNAL);
+    return sent == (ssize_t)bytes || FAIL(self->owner->trouble, "sending to \"%s\": %s", self->name,
+                                          sent < 0 ? strerror(errno) : "it hung up");
 }
 
 static bool read_reply(rival *self, FILE *connection) {
@@ -74,42 +77,33 @@ static bool read_reply(rival *self, FILE *connection) {
                 size > 0 ? self->line : "it hung up");
 }
 
-bool rival_play(rival *self, const script *ticks, size_t depth) {
+/* With no `tally`, replies are only read. */
+static bool play(rival *self, const script *ticks, size_t depth, marks *tally) {
+    size_t first_tick = self->next_tick;
     bool good = true;
     for (size_t i = 0; good && i < self->connection_count; i++)
         good = send_ticks(self, self->connections[i], ticks, depth);
-    for (size_t i = 0; good && i < self->connection_count * depth; i++)
-        good = read_reply(self, self->connections[i / depth]);
+    for (size_t i = 0; good && i < self->connection_count * depth; i++) {
+        const parapet_room *room = &ticks->work.rooms[(first_tick + i) % ticks->count];
+        good = read_reply(self, self->connections[i / depth]) &&
+               (!tally || marks_add(tally, room, (span){self->line, strlen(self->line)}) ||
+                FAIL_ANSWER(self->owner, "\"%s\" wrote %.300s", self->name, self->line));
+    }
     return good;
 }
 
-static size_t count_differences(const parapet_room *room, const parapet_buffer *list, bool exact) {
-    size_t count, wanted = 0, agreeing = 0;
-    const assignment *got = assignments_in(list, &count);
-    for (uint32_t tower = 0; tower < room->towers.count; tower++)
-        wanted += room->hits[tower].critter != PARAPET_NO_CRITTER;
-    for (size_t i = 0; i < count; i++) {
-        if ((uint64_t)got[i].tower >= room->towers.count)
-            continue;
-        parapet_hit right = room->hits[got[i].tower];
-        agreeing += exact ? got[i].critter == right.critter && got[i].distance == right.distance
-                          : fabsf(got[i].distance - right.distance) <= 1e-4F * right.distance;
-    }
-    return (wanted > count ? wanted : count) - agreeing;
+bool rival_play(rival *self, const script *ticks, size_t depth) {
+    return play(self, ticks, depth, NULL);
 }
 
-bool rival_check(rival *self, const script *ticks, bool exact) {
-    self->next_tick = 0;
-    if (!send_ticks(self, self->connections[0], ticks, 1) ||
-        !read_reply(self, self->connections[0]))
-        return false;
-    const parapet_room *room = ticks->work.rooms;
-    parapet_buffer list = {0};
-    bool right = reply_assignments((span){self->line, strlen(self->line)}, &list) &&
-                 count_differences(room, &list, exact) <= (exact ? 0 : room->towers.count / 1000);
-    parapet_buffer_release(&list);
-    return right || FAIL_ANSWER(self->owner, "the server \"%s\" is wrong on %s", self->name,
-                                ticks->work.shape.name);
+bool rival_check(rival *self, const script *ticks, size_t depth, bool exact) {
+    marks tally = {.exact = exact};
+    for (self->next_tick = 0; self->next_tick < ticks->count;) {
+        if (!play(self, ticks, depth, &tally))
+            return false;
+    }
+    return marks_pass(&tally) || FAIL_ANSWER(self->owner, "the server \"%s\" is wrong on %s",
+                                             self->name, ticks->work.shape.name);
 }
 
 double rival_cpu_us(const rival *self) {

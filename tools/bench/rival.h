@@ -22,11 +22,11 @@ bool rival_start(rival *self, bench *owner, const char *name, const char *const 
                  size_t connections);
 void rival_stop(rival *self);
 
-/* Sends the script's first tick. A peer, in float32, may differ for one tower in 1,000. */
-bool rival_check(rival *self, const script *ticks, bool exact);
-
 /* Sends `depth` ticks on every connection, and then reads all the replies. */
 bool rival_play(rival *self, const script *ticks, size_t depth);
+
+/* Plays every tick of the script in that way, and checks every reply. */
+bool rival_check(rival *self, const script *ticks, size_t depth, bool exact);
 
 /* Of all its threads, so far. */
 double rival_cpu_us(const rival *self);

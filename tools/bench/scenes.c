@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static bool run_scene(const table *results, const workload *work, double *cpu_peer_us,
+static bool run_scene(const table *results, workload *work, double *cpu_peer_us,
                       double *gpu_peer_us) {
     const contender all[] = {
         cuda_contender,

@@ -1,13 +1,18 @@
 /* The whole server on each engine, and its peer, turn by turn on the same ticks. A scene of one
- * room is one tick at a time; one of many rooms is 64 connections with 32 ticks in flight
- * on each. */
+ * room is one tick at a time; one of many rooms is 64 connections with up to 32 ticks in
+ * flight on each. */
 #include "tools/bench/rival.h"
 #include "tools/bench/table.h"
+
+#include "gpu/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { TURNS = 5, LOBBY_DEPTH = 32, RIVALS_MAX = 4 };
+
+/* A connection is not read while it sends, so the replies in flight must fit its socket. */
+enum { TOWERS_IN_FLIGHT = 1024 };
 
 typedef struct race {
     bench *owner;
@@ -57,7 +62,7 @@ static bool run_race(race *self, spelling how) {
     double cpu_us[RIVALS_MAX][TURNS + 1], wall_us[RIVALS_MAX][TURNS + 1];
     bool good = script_spell(&self->ticks, self->owner, how);
     for (size_t i = 0; good && i < players; i++)
-        good = rival_check(&self->rivals[i], &self->ticks, i < self->own_count);
+        good = rival_check(&self->rivals[i], &self->ticks, self->depth, i < self->own_count);
     for (size_t turn = 0; turn <= TURNS; turn++) { /* the first only warms up */
         for (size_t i = 0; good && i < players; i++)
             good = take_turn(self, &self->rivals[i], &cpu_us[i][turn], &wall_us[i][turn]);
@@ -82,7 +87,8 @@ bool bench_server(bench *owner) {
     bool good = true;
     for (size_t i = 0; good && i < owner->shape_count; i++) {
         bool many = owner->shapes[i].rooms > 1;
-        self.depth = many ? LOBBY_DEPTH : 1;
+        self.depth =
+            many ? lesser(groups_of(owner->shapes[i].towers, TOWERS_IN_FLIGHT), LOBBY_DEPTH) : 1;
         good = script_make(&self.ticks, owner, &owner->shapes[i]) &&
                start_rivals(&self, many ? RIVAL_CONNECTIONS_MAX : 1);
         for (spelling how = SPELLING_TIDY; good && how <= SPELLING_PACKED; how++)

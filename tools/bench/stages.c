@@ -1,5 +1,6 @@
 /* Where one tick's time goes, and how the reader takes each spelling. A stage that cannot run alone
  * is the difference between two runs. */
+#include "tools/bench/marks.h"
 #include "tools/bench/peers.h"
 #include "tools/bench/spelling.h"
 #include "tools/bench/trial.h"
@@ -57,6 +58,13 @@ static bool write_reply(void *context, size_t turn) {
     return parapet_write_targets(&self->reply, &targets) || FAIL_MEMORY(self->owner->trouble);
 }
 
+static bool writes_rightly(stage *self) {
+    marks tally = {.exact = true};
+    return write_reply(self, 0) &&
+           ((marks_add(&tally, room_of(self, 0), span_of(&self->reply)) && marks_pass(&tally)) ||
+            FAIL_ANSWER(self->owner, "the writer miswrote %s", self->ticks.work.shape.name));
+}
+
 static bool prepare_room(void *context, size_t turn) {
     stage *self = context;
     return parapet_prepare(self->engine, workload_input(&self->ticks.work, turn)) == PARAPET_OK;
@@ -78,7 +86,7 @@ static bool time_text(stage *self, const table *stages, const table *rates) {
         if (how != SPELLING_TIDY)
             continue;
         table_put_timing(stages, "read", column, taken);
-        if (!time_runs(seconds, write_reply, self, &taken))
+        if (!writes_rightly(self) || !time_runs(seconds, write_reply, self, &taken))
             return false;
         table_put_timing(stages, "write", column, taken);
     }
@@ -110,6 +118,7 @@ static bool time_cuda(stage *self, const table *stages) {
                      table_get(stages, "cuda, unpinned", column) - whole_us);
     if (work->shape.towers >= GPU_INDEX_TOWERS && work->shape.critters > GPU_SCAN_CRITTERS) {
         work->shape.towers = GPU_INDEX_TOWERS;
+        work->hits_hash = 0;
         for (size_t i = 0; i < work->inputs; i++)
             work->rooms[i].towers.count = GPU_INDEX_TOWERS;
         if (!trial_run(stages, "cuda, few towers", column, &cuda_contender, work))

@@ -44,8 +44,31 @@ static bool check_input(trial *self, size_t turn, const char *who) {
     return true;
 }
 
+static uint64_t hash_hits(const workload *work) {
+    uint64_t hash = 1;
+    for (size_t i = 0; i < (size_t)work->inputs * work->shape.rooms; i++) {
+        const parapet_room *room = &work->rooms[i];
+        const parapet_hit *end = room_hits_of(room, room->towers.count);
+        for (const parapet_hit *hit = room->hits; hit < end; hit++)
+            hash = rule_mix(hash ^ hit->critter ^ (uint64_t)rule_ordered(hit->distance) << 32);
+    }
+    return hash;
+}
+
+static bool check_inputs(trial *self, uint64_t *agreed_hash, const char *who) {
+    for (size_t turn = 0; turn < self->work->inputs; turn++) {
+        if (!check_input(self, turn, who))
+            return false;
+    }
+    uint64_t hash = hash_hits(self->work);
+    *agreed_hash = *agreed_hash ? *agreed_hash : hash;
+    return hash == *agreed_hash ||
+           FAIL_ANSWER(self->owner, "%s and the engine before it differ on %s", who,
+                       self->work->shape.name);
+}
+
 bool trial_run(const table *results, const char *row, const char *column, const contender *who,
-               const workload *work) {
+               workload *work) {
     trial self = {.owner = results->owner, .work = work};
     if (who->kind != PARAPET_ENGINE_CPU && !self.owner->has_gpu)
         return true;
@@ -58,10 +81,9 @@ bool trial_run(const table *results, const char *row, const char *column, const 
     bool good = !who->pinned || workload_copy_for(self.engine, work, &pinned) ||
                 FAIL_MEMORY(self.owner->trouble);
     self.work = who->pinned ? &pinned : work;
-    for (size_t turn = 0; good && turn < work->inputs; turn++)
-        good = check_input(&self, turn, who->name);
     timing taken;
-    good = good && time_runs(self.owner->seconds, target_input, &self, &taken);
+    good = good && check_inputs(&self, &work->hits_hash, who->name) &&
+           time_runs(self.owner->seconds, target_input, &self, &taken);
     if (good)
         table_put_timing(results, row, column, taken);
     free(pinned.rooms);

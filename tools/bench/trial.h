@@ -15,8 +15,11 @@ typedef struct contender {
 extern const contender cpu_contender, cuda_contender, unpinned_contender;
 
 /* Puts the time in the contender's row, unless it needs a GPU and there is none. Where the columns
- * are not pinned, the workload's hits are left filled in. */
+ * are not pinned, the workload's hits are left filled in.
+ *
+ * A sample of the answers must be the plain loop's, and all of them those of the engines that had
+ * this workload before. */
 bool trial_run(const table *results, const char *row, const char *column, const contender *who,
-               const workload *work);
+               workload *work);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct workload {
     parapet_room *rooms; /* shape.rooms for each input */
     char *memory;        /* all columns and hits */
     size_t bytes;
+    uint64_t hits_hash; /* of all that the first engine answered; 0 until then */
 } workload;
 
 /* False without memory. It is released either way. */
