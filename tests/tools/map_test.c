@@ -175,6 +175,7 @@ Test(map, a_broken_one_gets_its_name_the_place_and_the_cause) {
     assert_refused("", "the file is empty");
     assert_refused("{'tilewidth':10,\n  'layers':[1,,]}", "line 2, column 15: not valid JSON");
     assert_refused("{'tilewidth':10,'layers':[", "ends before");
+    assert_refused("{'tilewidth':10,}", "or has a comma just before");
     assert_refused("[]", "expected an object, got a list");
     assert_refused("{'critters':[]}", "layers: missing");
     assert_refused("{'layers':[],'tilewidth':0}", "tilewidth: 0 is not within 1 to");

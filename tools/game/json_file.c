@@ -45,7 +45,7 @@ static const char *syntax_cause(const char *text, size_t size, const char *stop)
         return "the file is empty";
     return *stop ? "not valid JSON here; look for a missing or extra comma, quote or bracket, or a "
                    "comment"
-                 : "the JSON ends before its closing brace";
+                 : "the JSON ends before its closing brace, or has a comma just before that brace";
 }
 
 static void complain_of_syntax(const json_place *root, const char *text, size_t size,
