@@ -2,7 +2,7 @@
 #ifndef PARAPET_HOST_CELLS_H
 #define PARAPET_HOST_CELLS_H
 
-#include "gpu/grid.h"
+#include "gpu/host/kernels.h"
 
 enum { BATCH_ROWS = 256 };
 
@@ -11,6 +11,7 @@ ALWAYS_INLINE void add_rises(float *restrict sums, const grid_axis *axis,
                              const parapet_critters *points, size_t first, size_t rows) {
     const float *coordinates = (const float *)critters_column(points, axis->column) + first;
     grid_ramp ramp = axis->ramp[0];
+    prefetch(coordinates, 2 * BATCH_ROWS, BATCH_ROWS);
     for (size_t i = 0; i < rows; i++)
         sums[i] = grid_rise(ramp, coordinates[i]);
     for (uint32_t r = 1; r < axis->ramp_count; r++) {

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 
 enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TOWERS_PER_CELL = 4 };
+/* Beyond this, towers take their turns by cell, so that each finds what the last one fetched. */
+enum { CACHED_CRITTERS_MAX = 1 << 17 };
 static_assert(CPU_CRITTERS_PER_CELL >= (int)TOWERS_PER_CELL,
               "the sorts share memory that is sized for the towers' finer grid");
 
@@ -39,15 +41,26 @@ void parapet_cpu_trim(cpu_engine *engine) {
     engine->curve_bits = 0;
 }
 
-/* What the ways to answer cost with so many candidates, fitted to parapet-bench with AVX-512. */
+/* What the ways to answer cost, fitted to parapet-bench with AVX-512 on a modest core. */
+typedef struct prices {
+    uint64_t pairs_per_ns, scan_ns, walk_ns; /* the last two for each tower */
+} prices;
+
+static prices prices_for(const parapet_room *room) {
+    if (rule_room_is_plain(room))
+        return (prices){10, 15, 110};
+    bool is_nearest = !room->towers.policy && !room->critters.priority && room->hits_per_tower == 1;
+    return is_nearest ? (prices){7, 30, 140} : (prices){3, 40, 180 + 40 * room->hits_per_tower};
+}
+
 static uint64_t scan_ns(const parapet_room *room, uint64_t candidates) {
-    return room->towers.count * (candidates / (rule_room_is_plain(room) ? 10 : 4) + 15);
+    prices each = prices_for(room);
+    return room->towers.count * (candidates / each.pairs_per_ns + each.scan_ns);
 }
 
 static uint64_t index_ns(const parapet_room *room, uint64_t candidates) {
     uint64_t per_critter = 2 + critters_column_count(&room->critters);
-    uint64_t per_tower = rule_room_is_plain(room) ? 150 : 250 + 50 * room->hits_per_tower;
-    return 3000 + candidates * per_critter + room->towers.count * per_tower;
+    return 3000 + candidates * per_critter + room->towers.count * prices_for(room).walk_ns;
 }
 
 static uint64_t cull_ns(const parapet_room *room) {
@@ -91,7 +104,7 @@ static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
 }
 
 static void order_towers(cpu_engine *engine, const parapet_towers *towers, const cpu_sort *sort) {
-    if (engine->candidates.critters.count <= CPU_WHOLE_CRITTERS_MAX) { /* the cache holds it all */
+    if (engine->candidates.critters.count <= CACHED_CRITTERS_MAX) {
         for (uint32_t row = 0; row < towers->count; row++)
             engine->tower_order[row] = row;
         return;

@@ -26,7 +26,8 @@ static stripe lines_in_reach(const grid_axis *axis, const rule_tower *tower, dou
     return (stripe){first, last < first ? 0 : last - first + 1};
 }
 
-/* Gives up once the squares add up to the whole grid, since little would then be dropped. */
+/* Gives up once the squares are on course to add up to the whole grid, since little would then be
+ * dropped. An eighth of the towers must have had their say. */
 static bool paint_reach(uint8_t *painted, const grid *cells, const parapet_room *room) {
     size_t area = 0;
     float radius = greatest_radius(&room->critters);
@@ -37,7 +38,7 @@ static bool paint_reach(uint8_t *painted, const grid *cells, const parapet_room 
         stripe across = lines_in_reach(&cells->axis[0], &tower, reach);
         stripe down = lines_in_reach(&cells->axis[1], &tower, reach);
         area += across.count * down.count;
-        if (area >= grid_cells(cells))
+        if (area * lesser(room->towers.count, 8 * (row + 1ULL)) >= grid_cells(cells) * (row + 1ULL))
             return false;
         for (size_t line = down.first; line < down.first + down.count; line++)
             memset(&painted[line << cells->bits | across.first], 1, across.count);

@@ -7,12 +7,18 @@
 
 enum {
     CPU_CRITTERS_PER_CELL = 6,
-    CPU_WHOLE_CRITTERS_MAX = 1 << 17, /* more are sorted a district at a time */
+    CPU_WHOLE_CRITTERS_MAX = 1 << 19, /* more are sorted a district at a time */
     CPU_DISTRICTS = 64,
 };
 
-/* Fills columns up to whole leaves. As a coordinate it is 2^60: far away, with a finite square. */
-#define PADDING 0x5D800000U
+/* Fills columns up to whole leaves. As a coordinate it is infinity. */
+#define PADDING 0x7F800000U
+
+/* The rows may lie past the column's end. */
+ALWAYS_INLINE void prefetch(const void *column, size_t first, size_t rows) {
+    for (size_t row = first; row < first + rows; row += 64 / sizeof(word))
+        __builtin_prefetch((const word *)column + row);
+}
 
 /* Scratch memory for sorting by cell. */
 typedef struct cpu_sort {
@@ -31,7 +37,8 @@ typedef void cpu_cull(const parapet_room *room, void *memory, crowd *kept);
 typedef void cpu_order(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
                        uint32_t *order);
 
-/* Copies the critters to `to`, district by district, and says where each district ends. */
+/* Copies more than CPU_WHOLE_CRITTERS_MAX critters to `to`, district by district, and says where
+ * each district ends. */
 typedef void cpu_deal(const cpu_sort *sort, const crowd *from, const crowd *to,
                       uint32_t ends[CPU_DISTRICTS]);
 

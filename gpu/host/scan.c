@@ -1,9 +1,6 @@
 /* Every tower against every critter: for rooms too small, or towers too few, to repay an index. */
 #include "gpu/host/kernels.h"
-#include "gpu/host/tile.h"
-
-/* Towers take turns at a tile while it is in the cache. */
-enum { SQUAD_TOWERS = 32 };
+#include "gpu/host/squad.h"
 
 /* The critters after the last whole tile, copied so that they can be padded. */
 typedef struct remnant {
@@ -29,32 +26,26 @@ static void copy_remnant(remnant *rest, const crowd *all, uint32_t first) {
     }
 }
 
-/* A tile's first towers each ask for a share of a later tile, so that memory is never idle. */
-enum {
-    PREFETCH_CRITTERS = 4 * TILE_CRITTERS,
-    PREFETCHERS = 8,
-    SHARE_CRITTERS = TILE_CRITTERS / PREFETCHERS,
-};
+enum { PREFETCH_CRITTERS = 4 * TILE_CRITTERS };
 
-ALWAYS_INLINE void prefetch_share(const parapet_critters *critters, size_t first) {
-    for (size_t row = 0; row < SHARE_CRITTERS; row += 64 / sizeof(float)) {
-        __builtin_prefetch(critters->x + first + row);
-        __builtin_prefetch(critters->y + first + row);
+ALWAYS_INLINE void prefetch_tile(const parapet_critters *critters, size_t first, bool plain) {
+    for (uint32_t column = 0; column < (plain ? COLUMN_Z : CRITTER_COLUMNS); column++) {
+        const word *values = critters_column(critters, column);
+        if (values)
+            prefetch(values, first, TILE_CRITTERS);
     }
 }
 
-ALWAYS_INLINE void search_tile(hunt *squad, size_t towers, const crowd *from, size_t first,
-                               size_t runs, bool plain) {
-    shortlist listed[SQUAD_TOWERS];
-    size_t ahead = first + PREFETCH_CRITTERS;
-    size_t prefetchers = ahead + TILE_CRITTERS <= from->critters.count ? PREFETCHERS : 0;
-    for (size_t i = 0; i < towers; i++) {
-        if (i < prefetchers)
-            prefetch_share(&from->critters, ahead + i * SHARE_CRITTERS);
-        listed[i] = tile_shortlist(&squad[i], from, first, runs, plain);
-    }
-    for (size_t i = 0; i < towers; i++)
-        tile_settle(&squad[i], from, first, runs, listed[i], plain);
+/* A later tile seldom improves on the earlier ones, so it pays to ask first. */
+ALWAYS_INLINE void search_tile(hunt *squad, tower_set towers, const crowd *from, size_t first,
+                               size_t runs, bool is_later, bool plain) {
+    uint32_t first_run[SQUAD_TOWERS];
+    for (size_t i = 0; i < SQUAD_TOWERS; i++)
+        first_run[i] = first / RUN_CRITTERS;
+    tiles each = {from, first_run, runs};
+    if (is_later)
+        towers = squad_in_reach(squad, towers, each, plain);
+    squad_search(squad, towers, each, plain);
 }
 
 ALWAYS_INLINE void scan(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end,
@@ -69,10 +60,14 @@ ALWAYS_INLINE void scan(const parapet_room *room, const crowd *all, uint32_t fir
         uint32_t towers = lesser(end - first, SQUAD_TOWERS);
         for (uint32_t i = 0; i < towers; i++)
             hunt_begin(&squad[i], room, first + i, plain);
-        for (size_t row = 0; row < tiled; row += TILE_CRITTERS)
-            search_tile(squad, towers, all, row, TILE_RUNS, plain);
+        tower_set everyone = first_towers(towers);
+        for (size_t row = 0; row < tiled; row += TILE_CRITTERS) {
+            if (row + PREFETCH_CRITTERS < tiled)
+                prefetch_tile(&all->critters, row + PREFETCH_CRITTERS, plain);
+            search_tile(squad, everyone, all, row, TILE_RUNS, row > 0, plain);
+        }
         if (rest_runs)
-            search_tile(squad, towers, &rest.rows, 0, rest_runs, plain);
+            search_tile(squad, everyone, &rest.rows, 0, rest_runs, tiled > 0, plain);
         for (uint32_t i = 0; i < towers; i++)
             hunt_end(&squad[i], room, first + i, plain);
     }

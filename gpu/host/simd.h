@@ -10,18 +10,22 @@
 #include <immintrin.h>
 #define LANES 16
 #define SIMD(operation) _mm512_##operation
+typedef __m512i native_ints;
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define LANES 8
 #define SIMD(operation) _mm256_##operation
+typedef __m256i native_ints;
 #else
-#include <simde/x86/sse.h>
+#include <simde/x86/sse4.1.h>
 #define LANES 4
 #define SIMD(operation) simde_mm_##operation
+typedef simde__m128i native_ints;
 #endif
 
 typedef float floats __attribute__((vector_size(LANES * 4)));
 typedef int32_t ints __attribute__((vector_size(LANES * 4)));
+typedef uint32_t words __attribute__((vector_size(LANES * 4)));
 typedef uint32_t lane_set; /* bit i stands for lane i */
 
 ALWAYS_INLINE floats floats_at(const float *values) {
@@ -51,8 +55,13 @@ ALWAYS_INLINE floats floats_min(floats a, floats b) {
     return SIMD(min_ps)(a, b);
 }
 
+/* Gives b if either is a NaN. */
 ALWAYS_INLINE floats floats_max(floats a, floats b) {
     return SIMD(max_ps)(a, b);
+}
+
+ALWAYS_INLINE ints ints_min(ints a, ints b) {
+    return (ints)SIMD(min_epi32)((native_ints)a, (native_ints)b);
 }
 
 /* a * a + sum. Fused or not, so it serves only estimates. */
@@ -64,58 +73,92 @@ ALWAYS_INLINE floats floats_add_square(floats sum, floats a) {
 #endif
 }
 
+/* A lane_mask is what a comparison gives, in the processor's own form. It takes &, | and ~. */
 #if LANES == 16
-ALWAYS_INLINE lane_set floats_at_most(floats a, floats b) {
+typedef __mmask16 lane_mask;
+
+ALWAYS_INLINE lane_mask floats_at_most(floats a, floats b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
 }
 
-ALWAYS_INLINE lane_set ints_below(ints a, ints b) {
+ALWAYS_INLINE lane_mask ints_below(ints a, ints b) {
     return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
 }
 
-ALWAYS_INLINE lane_set ints_equal(ints a, ints b) {
+ALWAYS_INLINE lane_mask ints_equal(ints a, ints b) {
     return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
 }
 
-ALWAYS_INLINE floats floats_select(lane_set lanes, floats chosen, floats otherwise) {
-    return _mm512_mask_mov_ps(otherwise, lanes, chosen);
+ALWAYS_INLINE ints ints_select(lane_mask mask, ints chosen, ints otherwise) {
+    return (ints)_mm512_mask_mov_epi32((__m512i)otherwise, mask, (__m512i)chosen);
+}
+
+/* Left to widen a mask itself, gcc 12 may spill its 16 bits and read back more. */
+ALWAYS_INLINE lane_set lanes_of(lane_mask mask) {
+    lane_set lanes;
+    __asm__("kmovw %1, %0" : "=r"(lanes) : "k"(mask));
+    return lanes;
+}
+
+ALWAYS_INLINE lane_mask mask_of(lane_set lanes) {
+    return lanes;
 }
 #else
-ALWAYS_INLINE lane_set floats_at_most(floats a, floats b) {
-    return SIMD(movemask_ps)((floats)(a <= b));
+typedef ints lane_mask;
+
+ALWAYS_INLINE lane_mask floats_at_most(floats a, floats b) {
+    return a <= b;
 }
 
-ALWAYS_INLINE lane_set ints_below(ints a, ints b) {
-    return SIMD(movemask_ps)((floats)(a < b));
+ALWAYS_INLINE lane_mask ints_below(ints a, ints b) {
+    return a < b;
 }
 
-ALWAYS_INLINE lane_set ints_equal(ints a, ints b) {
-    return SIMD(movemask_ps)((floats)(a == b));
+ALWAYS_INLINE lane_mask ints_equal(ints a, ints b) {
+    return a == b;
 }
 
-ALWAYS_INLINE floats floats_select(lane_set lanes, floats chosen, floats otherwise) {
-    ints others = (ints_all((int32_t)lanes) & 1 << lane_numbers()) == 0;
-    return (floats)(((ints)chosen & ~others) | ((ints)otherwise & others));
+ALWAYS_INLINE ints ints_select(lane_mask mask, ints chosen, ints otherwise) {
+    return (chosen & mask) | (otherwise & ~mask);
+}
+
+ALWAYS_INLINE lane_set lanes_of(lane_mask mask) {
+    return SIMD(movemask_ps)((floats)mask);
+}
+
+ALWAYS_INLINE lane_mask mask_of(lane_set lanes) {
+    return ~ints_equal((1 << lane_numbers()) & (int32_t)lanes, ints_all(0));
 }
 #endif
+
+/* Stores the masked lanes side by side, and counts them. There is room for a whole vector. */
+ALWAYS_INLINE size_t ints_pack(void *to, lane_mask mask, ints values) {
+#if LANES == 16
+    _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(mask, (__m512i)values));
+    return __builtin_popcount(lanes_of(mask));
+#else
+    size_t count = 0;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < LANES; lane++) {
+        ((int32_t *)to)[count] = values[lane];
+        count += -mask[lane];
+    }
+    return count;
+#endif
+}
 
 /* The least lane, in every lane. */
-ALWAYS_INLINE floats floats_least(floats values) {
+ALWAYS_INLINE ints ints_least(ints values) {
+#define HALVE(shuffle, order) ints_min(values, (ints)shuffle((floats)values, (floats)values, order))
 #if LANES == 16
-    values = floats_min(values, _mm512_shuffle_f32x4(values, values, 0x4E));
-    values = floats_min(values, _mm512_shuffle_f32x4(values, values, 0xB1));
+    values = HALVE(_mm512_shuffle_f32x4, 0x4E);
+    values = HALVE(_mm512_shuffle_f32x4, 0xB1);
 #elif LANES == 8
-    values = floats_min(values, _mm256_permute2f128_ps(values, values, 1));
+    values = HALVE(_mm256_permute2f128_ps, 1);
 #endif
-    values = floats_min(values, SIMD(shuffle_ps)(values, values, 0x4E));
-    return floats_min(values, SIMD(shuffle_ps)(values, values, 0xB1));
-}
-
-/* Those of the lanes that have the least value; never none, even among NaNs. */
-ALWAYS_INLINE lane_set least_lanes(lane_set lanes, floats values) {
-    floats least = floats_least(floats_select(lanes, values, floats_all(INFINITY)));
-    lane_set found = lanes & floats_at_most(values, least);
-    return found ? found : lanes;
+    values = HALVE(SIMD(shuffle_ps), 0x4E);
+    return HALVE(SIMD(shuffle_ps), 0xB1);
+#undef HALVE
 }
 
 #endif

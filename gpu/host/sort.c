@@ -1,19 +1,16 @@
-/* Counting sorts by grid cell. */
+/* Counting sorts by grid cell. They are stable, so critters on one spot stay in order of place. */
 #include "gpu/host/cells.h"
 #include "gpu/host/kernels.h"
 
-enum { PREFETCH_ROWS = 16 };
-
-static void count_cells(const cpu_sort *sort, const grid *cells, const parapet_critters *points) {
-    uint32_t *counts = sort->next_row;
+static void count_cells(uint32_t *counts, uint16_t *cell_of, const grid *cells,
+                        const parapet_critters *points, size_t first, size_t end) {
     memset(counts, 0, grid_cells(cells) * sizeof *counts);
-    for (size_t first = 0; first < points->count; first += BATCH_ROWS) {
-        size_t rows = lesser(points->count - first, BATCH_ROWS);
-        uint16_t *cell_of = sort->cell_of + first;
-        find_cells(cell_of, cells, points, first, rows);
+    for (; first < end; first += BATCH_ROWS) {
+        size_t rows = lesser(end - first, BATCH_ROWS);
+        find_cells(cell_of + first, cells, points, first, rows);
 #pragma GCC unroll 4
         for (size_t i = 0; i < rows; i++)
-            counts[cell_of[i]]++;
+            counts[cell_of[first + i]]++;
     }
 }
 
@@ -21,57 +18,85 @@ ALWAYS_INLINE uint32_t cell_on_curve(const uint16_t *curve, uint32_t bits, size_
     return (uint32_t)curve[place] >> GRID_BITS_MAX << bits | (uint8_t)curve[place];
 }
 
-/* Leaves in next_row where each cell starts. */
-static void find_starts(const cpu_sort *sort, const grid *cells, const parapet_critters *points) {
-    count_cells(sort, cells, points);
-    uint32_t bits = cells->bits, count = grid_cells(cells), row = 0, *next_row = sort->next_row;
+/* The two arrays may be one. */
+static void find_starts(uint32_t *starts, const uint32_t *counts, const uint16_t *curve,
+                        const grid *cells) {
+    uint32_t bits = cells->bits, count = grid_cells(cells), row = 0;
     for (size_t place = 0; place < count; place++) {
-        uint32_t *cell = &next_row[cell_on_curve(sort->curve, bits, place)], rows = *cell;
-        *cell = row;
+        uint32_t cell = cell_on_curve(curve, bits, place), rows = counts[cell];
+        starts[cell] = row;
         row += rows;
     }
 }
 
-void KERNEL(order)(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
-                   uint32_t *restrict order) {
-    find_starts(sort, cells, points);
-    uint32_t *next_row = sort->next_row, count = points->count;
-    const uint16_t *cell_of = sort->cell_of;
+/* Moves each cell's next row from its start to its end. */
+static void list_rows(uint32_t *restrict order, uint32_t *next_row, const uint16_t *cell_of,
+                      size_t first, size_t end) {
 #pragma GCC unroll 4
-    for (size_t row = 0; row < count; row++)
+    for (size_t row = first; row < end; row++)
         order[next_row[cell_of[row]]++] = row;
+}
+
+void KERNEL(order)(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
+                   uint32_t *order) {
+    count_cells(sort->next_row, sort->cell_of, cells, points, 0, points->count);
+    find_starts(sort->next_row, sort->next_row, sort->curve, cells);
+    list_rows(order, sort->next_row, sort->cell_of, 0, points->count);
+}
+
+/* A deal orders a block of rows in the cache, and then writes each district's share in one run. */
+enum { BLOCK_ROWS = 1 << 15, SHARE_ROWS = BLOCK_ROWS / CPU_DISTRICTS };
+typedef uint32_t by_district[CPU_DISTRICTS];
+
+/* Where a deal reads after this column of a block: the next column, or else the next block. */
+static const word *read_next(const crowd *from, uint32_t column, size_t first) {
+    while (++column < CROWD_COLUMNS) {
+        if (crowd_column(from, column))
+            return crowd_column(from, column) + first;
+    }
+    return crowd_column(from, COLUMN_X) + lesser(first + BLOCK_ROWS, from->critters.count);
+}
+
+static void deal_block(const cpu_sort *sort, const grid *cells, const crowd *from, const crowd *to,
+                       size_t first, const by_district counts) {
+    uint32_t *order = sort->spare;
+    by_district ends;
+    find_starts(ends, counts, sort->curve, cells);
+    list_rows(order, ends, sort->cell_of, first, lesser(first + BLOCK_ROWS, from->critters.count));
+    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
+        const word *values = crowd_column(from, column), *next = read_next(from, column, first);
+        word *dealt = crowd_column(to, column);
+        for (size_t i = 0; dealt && i < CPU_DISTRICTS; i++) {
+            const uint32_t *rows = order + ends[i] - counts[i];
+            prefetch(next, i * SHARE_ROWS, SHARE_ROWS);
+            if (values)
+                gather(dealt + sort->next_row[i], values, rows, counts[i]);
+            else /* the rows are the places */
+                memcpy(dealt + sort->next_row[i], rows, counts[i] * sizeof *rows);
+        }
+    }
+}
+
+static void add_counts(uint32_t *sums, const by_district counts) {
+    for (size_t i = 0; i < CPU_DISTRICTS; i++)
+        sums[i] += counts[i];
 }
 
 void KERNEL(deal)(const cpu_sort *sort, const crowd *from, const crowd *to,
                   uint32_t ends[CPU_DISTRICTS]) {
     const parapet_critters *critters = &from->critters;
     grid cells = parapet_grid_fit(critters, CPU_DISTRICTS);
-    find_starts(sort, &cells, critters);
-    uint32_t *next_row = sort->next_row;
-    word *places = crowd_column(to, COLUMN_PLACE);
-    for (size_t first = 0; first < critters->count; first += BATCH_ROWS) {
-        size_t rows = lesser(critters->count - first, BATCH_ROWS);
-        const uint16_t *cell_of = sort->cell_of + first;
-        uint32_t row_of[BATCH_ROWS];
-#pragma GCC unroll 4
-        for (size_t i = 0; i < rows; i++) {
-            size_t row = row_of[i] = next_row[cell_of[i]]++;
-            places[row] = crowd_place(from, first + i);
-            __builtin_prefetch(places + row + PREFETCH_ROWS, 1);
-        }
-        for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
-            const word *values = critters_column(critters, column);
-            word *dealt = crowd_column(to, column);
-            if (!values)
-                continue;
-#pragma GCC unroll 4
-            for (size_t i = 0; i < rows; i++) {
-                size_t row = row_of[i];
-                dealt[row] = values[first + i];
-                __builtin_prefetch(dealt + row + PREFETCH_ROWS, 1);
-            }
-        }
+    by_district totals = {0}, *counts = (by_district *)(sort->spare + BLOCK_ROWS);
+    for (size_t block = 0, first = 0; first < critters->count; block++, first += BLOCK_ROWS) {
+        count_cells(counts[block], sort->cell_of, &cells, critters, first,
+                    lesser(first + BLOCK_ROWS, critters->count));
+        add_counts(totals, counts[block]);
+    }
+    find_starts(sort->next_row, totals, sort->curve, &cells);
+    for (size_t block = 0, first = 0; first < critters->count; block++, first += BLOCK_ROWS) {
+        deal_block(sort, &cells, from, to, first, counts[block]);
+        add_counts(sort->next_row, counts[block]);
     }
     for (size_t place = 0; place < CPU_DISTRICTS; place++)
-        ends[place] = next_row[cell_on_curve(sort->curve, cells.bits, place)];
+        ends[place] = sort->next_row[cell_on_curve(sort->curve, cells.bits, place)];
 }

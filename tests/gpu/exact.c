@@ -71,7 +71,6 @@ ENGINE_TEST(the_deepest_tree_that_a_test_can_afford) {
     }
 }
 
-/* So many are left within reach that they are indexed a district at a time. */
 ENGINE_TEST(a_huge_crowd_is_half_out_of_reach) {
     recipe wanted = {8, 4000, 500000, LAYOUT_FIELD, WITH_ALL | WITH_SHORT_REACH, false};
     parapet_room room = fixture_room(with, wanted);

@@ -75,13 +75,17 @@ void fixture_check(fixture *self, recipe wanted);
         fixture_close(&with);                                                                      \
     }
 
-/* Followed by a body, which has `with`. */
-#define ENGINE_TEST(name)                                                                          \
+/* These are followed by a body, which has `with`. */
+#define CPU_TEST(name)                                                                             \
     static void name(fixture *with);                                                               \
     ON_ENGINE(baseline, name, PARAPET_ENGINE_CPU, PARAPET_SIMD_BASELINE)                           \
     ON_ENGINE(avx2, name, PARAPET_ENGINE_CPU, PARAPET_SIMD_AVX2)                                   \
     ON_ENGINE(avx512, name, PARAPET_ENGINE_CPU, PARAPET_SIMD_AVX512)                               \
-    ON_ENGINE(cuda, name, PARAPET_ENGINE_CUDA, PARAPET_SIMD_BASELINE)                              \
     static void name(fixture *with)
+
+#define ENGINE_TEST(name)                                                                          \
+    static void name(fixture *with);                                                               \
+    ON_ENGINE(cuda, name, PARAPET_ENGINE_CUDA, PARAPET_SIMD_BASELINE)                              \
+    CPU_TEST(name)
 
 #endif

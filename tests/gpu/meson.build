@@ -1,5 +1,5 @@
 suites += {'engine': {
-  'sources': files('engine.c', 'exact.c', 'fixture.c'),
+  'sources': files('engine.c', 'exact.c', 'fixture.c', 'host.c'),
   'dependencies': [scene_dep, criterion_dep],
 }}
 

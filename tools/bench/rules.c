@@ -55,8 +55,8 @@ static bool run_variation(const table *results, const scene *shape, const variat
 
 bool bench_rules(bench *self) {
     for (const scene *shape = self->shapes; shape < self->shapes + self->shape_count; shape++) {
-        /* Of the stock scenes, only two are pruned. */
-        if (self->shape_count > 1 && shape->towers < 1024)
+        /* Of the stock scenes, the lobby is only many skirmishes. */
+        if (self->shape_count > 1 && shape->rooms > 1)
             continue;
         char title[64];
         snprintf(title, sizeof title, "other rules, %s", shape->name);

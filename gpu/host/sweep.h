@@ -1,0 +1,69 @@
+/* The search of a tile that one favourite cannot settle, as for a tower of several shots.
+ *
+ * The critters that pass the sieve are put roughly in order first. Each then joins the end of the
+ * tower's list, where the processor expects it, and most never meet the exact rule. */
+#ifndef PARAPET_HOST_SWEEP_H
+#define PARAPET_HOST_SWEEP_H
+
+#include "gpu/host/tile.h"
+
+/* A ticket is the start of a critter's rank, by estimate, above its row in the tile. Tickets that
+ * differ by more than CLOSE_TICKETS are in the order of their ranks. */
+enum { TICKET_ROW = TILE_CRITTERS - 1, CLOSE_TICKETS = 2 * TILE_CRITTERS };
+
+#define ENOUGH_TICKETS(shots) (16 + 3 * (shots))
+enum { TICKETS_MAX = ENOUGH_TICKETS(PARAPET_SHOTS_MAX) + LANES };
+
+ALWAYS_INLINE ints tickets_of(const hunt *self, span vector, sieved found, int32_t row,
+                              bool plain) {
+    ints start = promise_of(self, found.open, found.distance_sq, plain), fields;
+    if (!plain && find_scores(&self->tower, vector, &fields))
+        start = fields;
+    if (!plain && find_priorities(vector, &fields))
+        start = (ints)((words)fields << 24 | ((words)start ^ 0x80000000U) >> 8);
+    return (start & ~TICKET_ROW) | (lane_numbers() + row);
+}
+
+/* Sorts by counting the lesser tickets, which has no branch to mispredict. */
+ALWAYS_INLINE void sort_tickets(const int32_t *tickets, size_t count, int32_t *sorted) {
+    ints before[TICKETS_MAX / LANES];
+    for (size_t first = 0; first < count; first += LANES) {
+        ints these = ints_at(tickets + first), lesser_count = ints_all(0);
+        for (size_t other = 0; other < count; other++)
+            lesser_count = ints_select(ints_below(ints_all(tickets[other]), these),
+                                       lesser_count + 1, lesser_count);
+        before[first / LANES] = lesser_count;
+    }
+    for (size_t i = 0; i < count; i++)
+        sorted[((const field *)before)[i]] = tickets[i];
+}
+
+ALWAYS_INLINE void consider_in_order(hunt *self, span tile, const int32_t *tickets, size_t count,
+                                     bool plain) {
+    int32_t sorted[TICKETS_MAX];
+    sort_tickets(tickets, count, sorted);
+    int64_t last_chance = INT32_MAX;
+    for (size_t i = 0, eligible = 0; i < count && sorted[i] <= last_chance; i++) {
+        if (hunt_consider(self, tile.low, tile.first + (sorted[i] & TICKET_ROW), plain) &&
+            ++eligible == self->tower.shots)
+            last_chance = (int64_t)sorted[i] + CLOSE_TICKETS;
+    }
+}
+
+/* The sort is quadratic, so it takes only enough tickets at a time to raise the bar well. */
+ALWAYS_INLINE void sweep(hunt *self, span tile, bool plain) {
+    int32_t tickets[TICKETS_MAX];
+    for (size_t row = 0; row < tile.vectors * LANES;) {
+        size_t count = 0;
+        for (; row < tile.vectors * LANES && count < ENOUGH_TICKETS(self->tower.shots);
+             row += LANES) {
+            span vector = {tile.low, tile.low, tile.first + row, 1, false};
+            sieved found = sieve(self, vector, plain);
+            count +=
+                ints_pack(tickets + count, found.open, tickets_of(self, vector, found, row, plain));
+        }
+        consider_in_order(self, tile, tickets, count, plain);
+    }
+}
+
+#endif
