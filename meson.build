@@ -16,7 +16,7 @@ math_dep = cc.find_library('m')
 threads_dep = dependency('threads')
 cjson_dep = dependency('libcjson', include_type: 'system')
 popt_dep = dependency('popt')
-uv_dep = dependency('libuv')
+uv_dep = dependency('libuv', version: '>=1.44')
 websockets_dep = dependency('libwebsockets', version: '>=4.1')
 zstd_dep = dependency('libzstd')
 

@@ -3,18 +3,12 @@
 
 #include "server/machine.h"
 
-#include <sched.h>
+#include <uv.h>
 
 enum { DEFAULT_PORT = 7420, DEFAULT_THREADS_MAX = 32 };
 
-static unsigned count_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                           : DEFAULT_THREADS_MAX;
-}
-
 parapet_server_config parapet_server_config_default(void) {
-    unsigned cores = count_cores();
+    unsigned cores = uv_available_parallelism();
     parapet_server_config config = {
         .bind = "127.0.0.1",
         .port = DEFAULT_PORT,
