@@ -4,12 +4,19 @@
 #include "protocol/read/parser.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum { OWN_DEPTH = 1, KEY_DEPTH, COLUMN_DEPTH };
 enum key { OTHER_KEY, COUNT, COLUMNS };
 
-/* Where int32 ids wait to be widened. No field of a critter has this column. */
-enum { ID_COLUMN = PARAPET_COLUMN_COUNT - 1 };
+/* Values are checked and stored this many at a time, so that each comes from memory only once. */
+enum { CHUNK_CELLS = 2048 };
+
+/* A value in the client's bytes, at any address. */
+typedef union __attribute__((packed, may_alias)) sent_cell {
+    float real;
+    int32_t integer;
+} sent_cell;
 
 #define HEADER_FORM "{\"count\":N,\"columns\":[\"id\",\"x\",\"y\"]}"
 #define FATAL(message, ...) PARAPET_REFUSE(message, PARAPET_ERROR_BAD_REQUEST, true, __VA_ARGS__)
@@ -97,71 +104,86 @@ void parapet_packed_check(const parapet_packed *packed, parapet_message *message
     }
 }
 
-/* These loops have no early exit, so that they are vectorized. */
-static bool all_within(const parapet_field *field, const parapet_buffer *column, uint32_t count) {
-    int outside = 0;
+/* Here and in keep_ids, the loops have no early exit, so that they are vectorized. */
+static bool all_within(const parapet_field *field, const sent_cell *cells, size_t count) {
+    int inside = -1;
     if (field->kind == PARAPET_HOLDS_REAL) {
-        const float *reals = (const float *)column->data;
         float min = (float)field->min, max = (float)field->max;
-        for (uint32_t row = 0; row < count; row++)
-            outside |= !(reals[row] >= min) | !(reals[row] <= max);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            inside &= -(cells[i].real >= min) & -(cells[i].real <= max);
     } else if (field->max < INT32_MAX) {
-        const int32_t *integers = (const int32_t *)column->data;
         int32_t min = (int32_t)field->min, max = (int32_t)field->max;
-        for (uint32_t row = 0; row < count; row++)
-            outside |= (integers[row] < min) | (integers[row] > max);
+        for (size_t i = 0; i < count; i++)
+            inside &= -(cells[i].integer >= min) & -(cells[i].integer <= max);
     }
-    return !outside;
+    return inside;
 }
 
-static void check_column(parapet_message *message, const parapet_field *field,
-                         const parapet_buffer *column, uint32_t count) {
-    if (all_within(field, column, count))
+static void check_cells(parapet_message *message, const parapet_field *field, size_t row,
+                        const sent_cell *cells, size_t count) {
+    if (all_within(field, cells, count))
         return;
-    const parapet_cell *cells = (const parapet_cell *)column->data;
-    for (uint32_t row = 0; !parapet_is_refused(message); row++) {
+    for (; !parapet_is_refused(message); row++, cells++) {
         parapet_complaint complaint;
-        double value = field->kind == PARAPET_HOLDS_REAL ? (double)cells[row].real
-                                                         : (double)(int32_t)cells[row].bits;
+        double value = field->kind == PARAPET_HOLDS_REAL ? (double)cells->real : cells->integer;
         if (!parapet_field_check(field, value, &complaint))
-            PARAPET_BAD_REQUEST(message, "critters[%u].%s: %s", row, field->name, complaint.text);
+            PARAPET_BAD_REQUEST(message, "critters[%zu].%s: %s", row, field->name, complaint.text);
     }
 }
 
-static void widen_ids(parapet_message *message, parapet_table *table, uint32_t count) {
-    if (!parapet_buffer_reserve(&table->ids.values, count * sizeof(int64_t))) {
-        parapet_refuse_for_memory(message);
-        return;
+/* False when memory runs out. */
+static bool keep_ids(parapet_packed *packed, parapet_labels *ids, const sent_cell *cells,
+                     size_t count) {
+    if (!parapet_buffer_reserve(&ids->values, count * sizeof(int64_t)))
+        return false;
+    int64_t *wide = (int64_t *)(ids->values.data + ids->values.size);
+    int rising = -(ids->values.size == 0 || wide[-1] < cells[0].integer);
+    wide[0] = cells[0].integer;
+#pragma GCC unroll 4
+    for (size_t i = 1; i < count; i++) {
+        rising &= -(cells[i - 1].integer < cells[i].integer);
+        wide[i] = cells[i].integer;
     }
-    const int32_t *narrow = (const int32_t *)table->columns[ID_COLUMN].data;
-    int64_t *wide = (int64_t *)table->ids.values.data;
-    for (uint32_t row = 0; row < count; row++)
-        wide[row] = narrow[row];
-    table->ids.values.size = count * sizeof(int64_t);
-    table->ids.kind = count ? PARAPET_LABEL_INTEGER : PARAPET_LABEL_ABSENT;
-    table->columns[ID_COLUMN].size = 0;
+    packed->has_unordered_ids |= !rising;
+    ids->values.size += count * sizeof(int64_t);
+    ids->kind = PARAPET_LABEL_INTEGER;
+    return true;
+}
+
+static void take_cells(parapet_packed *packed, parapet_message *message, parapet_table *table,
+                       const char *bytes, size_t count) {
+    const sent_cell *cells = (const sent_cell *)bytes;
+    unsigned field = packed->fields[packed->columns_read];
+    size_t row = packed->cells_read;
+    packed->cells_read += (uint32_t)count;
+    if (parapet_is_refused(message))
+        return;
+    if (field != PARAPET_FIELD_ID)
+        check_cells(message, &parapet_critter_schema.fields[field], row, cells, count);
+    if (field == PARAPET_FIELD_ID
+            ? !keep_ids(packed, &table->ids, cells, count)
+            : !parapet_buffer_append(&table->columns[field], cells, count * sizeof *cells))
+        parapet_refuse_for_memory(message);
 }
 
 /* True when the column has ended. */
 static bool read_column(parapet_packed *packed, parapet_message *message, parapet_table *table,
                         parapet_cursor *cursor) {
-    unsigned field = packed->fields[packed->columns_read];
-    parapet_buffer *column = &table->columns[field == PARAPET_FIELD_ID ? ID_COLUMN : field];
-    size_t missing = packed->count * sizeof(parapet_cell) - packed->column_bytes_read;
-    size_t available = (size_t)(cursor->end - cursor->at);
-    size_t size = available < missing ? available : missing;
-    if (!parapet_is_refused(message) && !parapet_buffer_append(column, cursor->at, size))
-        parapet_refuse_for_memory(message);
-    cursor->at += size;
-    packed->column_bytes_read = size < missing ? packed->column_bytes_read + size : 0;
-    if (size < missing || parapet_is_refused(message))
-        return size == missing;
-
-    if (field == PARAPET_FIELD_ID)
-        widen_ids(message, table, packed->count);
-    else
-        check_column(message, &parapet_critter_schema.fields[field], column, packed->count);
-    return true;
+    while (packed->cells_read < packed->count && cursor->at < cursor->end) {
+        size_t whole = (size_t)(cursor->end - cursor->at) / sizeof(sent_cell);
+        if (whole > 0 && packed->cut_size == 0) {
+            size_t count = MIN(MIN(whole, packed->count - packed->cells_read), CHUNK_CELLS);
+            take_cells(packed, message, table, cursor->at, count);
+            cursor->at += count * sizeof(sent_cell);
+            continue;
+        }
+        packed->cut_cell[packed->cut_size] = *cursor->at++;
+        packed->cut_size = (packed->cut_size + 1) % sizeof(sent_cell);
+        if (packed->cut_size == 0)
+            take_cells(packed, message, table, packed->cut_cell, 1);
+    }
+    return packed->cells_read == packed->count;
 }
 
 bool parapet_packed_read(parapet_packed *packed, parapet_message *message, parapet_rows *rows,
@@ -180,6 +202,7 @@ bool parapet_packed_read(parapet_packed *packed, parapet_message *message, parap
     for (; packed->columns_read < packed->column_count; packed->columns_read++) {
         if (!read_column(packed, message, rows->table, cursor))
             return false;
+        packed->cells_read = 0;
     }
     rows->count = packed->count;
     return true;

@@ -8,13 +8,14 @@
 
 /* All zeros is a message without one. */
 typedef struct parapet_packed {
-    bool present, has_count, has_columns, has_newline;
+    bool present, has_count, has_columns, has_newline, has_unordered_ids;
     uint8_t key, named_keys;
     uint8_t column_count, columns_read;
     uint8_t fields[PARAPET_FIELD_COUNT]; /* in the order sent */
     uint32_t named_fields;
-    uint32_t count;
-    size_t column_bytes_read;
+    uint32_t count, cells_read;          /* of one column */
+    char cut_cell[sizeof(parapet_cell)]; /* the start of a value that a read cut short */
+    uint8_t cut_size;
 } parapet_packed;
 
 /* Takes each token of the value of the key `packed`, unless that is null. Mistakes here are fatal,

@@ -129,7 +129,9 @@ void parapet_tick_finish(parapet_message *message, const parapet_reader *reader)
         return;
 
     parser->towers_in_order = parapet_ids_ascend(&message->towers.table.ids);
-    parser->critters_in_order = parapet_ids_ascend(&message->critters.table.ids);
+    parser->critters_in_order = parser->packed.present
+                                    ? !parser->packed.has_unordered_ids
+                                    : parapet_ids_ascend(&message->critters.table.ids);
     size_t to_sort = (parser->towers_in_order ? 0 : sort_weight(&message->towers.table.ids)) +
                      (parser->critters_in_order ? 0 : sort_weight(&message->critters.table.ids));
     message->needs_sort = true;

@@ -1,5 +1,6 @@
 /* Packed critters. */
 #include "tests/protocol/expect.h"
+#include "tests/protocol/generate.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -67,6 +68,35 @@ Test(packed, after_a_mistake_the_columns_are_skipped) {
     expect_packed(
         "'towers':[{'x':0,'y':0,'policy':'weakest'}],'packed':{'count':1,'columns':['x','y']}",
         zeros, 2, "bad_request: critters[0].hp: missing", "\nstats\n");
+}
+
+/* Only one pair of ids is out of order, or one value out of bounds, so no other can give it away.
+ */
+Test(packed, every_row_of_a_long_column_is_checked_however_it_is_cut) {
+    enum { COUNT = 4100, HEADER_BYTES = 100 };
+    static const uint32_t rows[] = {1, 2, 17, 2047, 2048, 2049, 4096, COUNT - 1};
+    static word columns[3][COUNT];
+    static char bytes[HEADER_BYTES + sizeof columns];
+    uint64_t state = 1;
+    for (size_t trial = 0; trial < 2 * sizeof rows / sizeof *rows; trial++) {
+        uint32_t odd = rows[trial / 2];
+        for (int32_t row = 0; row < COUNT; row++)
+            columns[0][row].integer = row - 1000;
+        columns[0][odd].integer -= trial % 2 == 0;
+        columns[2][odd].real = trial % 2 ? INFINITY : 0;
+        char *at =
+            bytes +
+            sprintf(bytes, "{\"packed\":{\"count\":%d,\"columns\":[\"id\",\"x\",\"y\"]}}\n", COUNT);
+        at = mempcpy(at, columns, sizeof columns);
+        columns[2][odd].real = 0;
+
+        char start[64];
+        sprintf(start, "bad_request: critters[%u].%s: ", odd, trial % 2 ? "y" : "id");
+        reading how = reading_default();
+        expect_bytes(bytes, (size_t)(at - bytes), how, start, "");
+        how.read_bytes = 2 + random_below(&state, 12000);
+        expect_bytes(bytes, (size_t)(at - bytes), how, start, "");
+    }
 }
 
 Test(packed, a_bad_header_is_fatal) {
