@@ -41,7 +41,7 @@ typedef struct parapet_labels {
     parapet_buffer text;
 } parapet_labels;
 
-/* This many bytes may be read from the start of any string in a list, however short it is. */
+/* This many bytes may be read past the end of any string in a list. */
 #define PARAPET_LABELS_PADDING 16
 
 static inline int64_t parapet_labels_value(const parapet_labels *labels, uint32_t place) {

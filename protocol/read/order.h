@@ -10,9 +10,6 @@ typedef enum parapet_sort_status {
     PARAPET_SORT_OUT_OF_MEMORY,
 } parapet_sort_status;
 
-/* Whether each id is greater than the one before, as absent ids are. */
-bool parapet_ids_ascend(const parapet_labels *ids);
-
 /* Sorts at least two rows of 4-byte cells, in time linear in the bytes of their ids. `space` is
  * scratch. On failure the table is as it was; `twins` are two rows that have the same id. */
 parapet_sort_status parapet_sort_rows(parapet_table *table, parapet_buffer *space,

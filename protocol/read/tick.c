@@ -2,6 +2,7 @@
  * so that an error names a row by the place where the client put it. */
 #include "protocol/read/tick.h"
 
+#include "protocol/read/keys.h"
 #include "protocol/read/order.h"
 #include "protocol/read/parser.h"
 

@@ -1,0 +1,26 @@
+/* Ids as unsigned 64-bit keys of the same order, which is what the sort works on. */
+#ifndef PARAPET_PROTOCOL_READ_KEYS_H
+#define PARAPET_PROTOCOL_READ_KEYS_H
+
+#include "protocol/label.h"
+
+/* A key for each of some rows. A lesser key means a lesser id, but strings may share a key. */
+typedef struct parapet_keys {
+    uint32_t *rows;
+    uint64_t *keys;
+    size_t count;
+    uint64_t min, max;
+    size_t depth; /* the rows' strings agree before this byte */
+} parapet_keys;
+
+/* Whether each id is greater than the one before, as absent ids are. */
+bool parapet_ids_ascend(const parapet_labels *ids);
+
+/* Makes the keys, and moves the depth on if it can. All are equal only if all the ids are. */
+void parapet_keys_make(parapet_keys *keys, const parapet_labels *ids);
+
+/* Text uses few of a byte's values. This renumbers the keys as if no others existed, which makes
+ * hexadecimal digits as even as random bits, and a counter in decimal nearly dense. */
+void parapet_keys_squeeze(parapet_keys *keys);
+
+#endif
