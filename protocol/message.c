@@ -37,8 +37,8 @@ void parapet_message_destroy(parapet_message *message) {
     parapet_buffer_release(&message->token);
     parapet_buffer_release(&message->ignored);
     parapet_buffer_release(&message->parser->sort_space);
-    parapet_buffer_release(&message->parser->towers.members.known);
-    parapet_buffer_release(&message->parser->critters.members.known);
+    parapet_segments_release(&message->parser->towers.segments);
+    parapet_segments_release(&message->parser->critters.segments);
     free(message);
 }
 
@@ -46,6 +46,6 @@ size_t parapet_message_bytes(const parapet_message *message) {
     return sizeof(message_and_parser) + parapet_tower_list_bytes(&message->towers) +
            parapet_table_bytes(&message->critters.table) + message->token.capacity +
            message->ignored.capacity + message->parser->sort_space.capacity +
-           message->parser->towers.members.known.capacity +
-           message->parser->critters.members.known.capacity;
+           parapet_segments_bytes(&message->parser->towers.segments) +
+           parapet_segments_bytes(&message->parser->critters.segments);
 }

@@ -26,7 +26,8 @@ static void begin_message(const parapet_reader *reader, parapet_message *message
     message->error.fatal = false;
 
     parapet_parser *parser = message->parser;
-    if (parser->json.depth_max != limits->depth_max) { /* a shape may nest too deep for it */
+    if (!parapet_unknown_keys_begin(&parser->unknown, reader) ||
+        parser->json.depth_max != limits->depth_max) { /* a shape may nest too deep for it */
         parapet_list_forget(&parser->towers);
         parapet_list_forget(&parser->critters);
     }
@@ -34,7 +35,6 @@ static void begin_message(const parapet_reader *reader, parapet_message *message
     parser->in_columns = false;
     parser->envelope = (parapet_envelope){0};
     parser->packed = (parapet_packed){0};
-    parser->unknown.count = 0;
     parapet_json_begin(&parser->json, limits->depth_max);
     parapet_rows_begin(&parser->towers.rows, &parapet_tower_schema, &message->towers.table,
                        at_most(limits->towers_max, PARAPET_TOWERS_MAX));

@@ -9,7 +9,7 @@
 
 #define ROWS PARAPET_MATCH_ROWS_MAX
 
-/* How far a load may reach past the end of a literal, and before its start. */
+/* How far a load may reach past the end of the longest literal, and before its start. */
 enum { OVERREAD_BYTES = 24, LOOKBACK_BYTES = 4 };
 
 /* How many entries find_commas may write past those that it was asked for. */
@@ -71,42 +71,50 @@ static inline uint32_t match_literal(column values, uint32_t rows, const char *l
     return rows;
 }
 
-/* Appends the places of commas from text[*at] on, until there are `enough` or *at reaches `size`.
+/* Appends the places of commas from text[from] on, until there are `enough` or it reaches `size`.
  * Returns the new end of the places. */
-static inline int32_t *find_commas(const char *text, int32_t *at, ptrdiff_t size, int32_t *end,
+static inline int32_t *find_commas(const char *text, int32_t from, ptrdiff_t size, int32_t *end,
                                    const int32_t *enough) {
-    int32_t from = *at;
     for (; from + 64 <= size && end < enough; from += 64)
         end = append_places(end, byte_bits(text + from, ','), from);
     if (from < size && end < enough) {
         char last[64] = {0};
         memcpy(last, text + from, (size_t)(size - from));
         end = append_places(end, byte_bits(last, ','), from);
-        from += 64;
     }
-    *at = from;
     return end;
 }
+
+_Static_assert(sizeof(short_lanes) >= PARAPET_LABELS_PADDING, "ids' text is padded");
 
 /* Space for a block of a field's cells, or of the ids' values. NULL when memory runs out. */
 static inline void *reserve_values(const parapet_match *match, unsigned field) {
     if (field != PARAPET_FIELD_ID)
         return parapet_rows_reserve(match->rows, field, ROWS);
     parapet_labels *ids = &match->rows->table->ids;
-    bool reserved = parapet_buffer_reserve(&ids->values, ROWS * sizeof(int64_t)) &&
-                    (match->id_kind != PARAPET_LABEL_STRING ||
-                     parapet_buffer_reserve(&ids->text, ROWS * PARAPET_LABEL_BYTES_MAX +
-                                                            PARAPET_LABELS_PADDING));
+    bool reserved =
+        parapet_buffer_reserve(&ids->values, ROWS * sizeof(int64_t)) &&
+        (match->id_kind != PARAPET_LABEL_STRING ||
+         parapet_buffer_reserve(&ids->text, ROWS * PARAPET_LABEL_BYTES_MAX + sizeof(short_lanes)));
     return reserved ? ids->values.data + ids->values.size : NULL;
 }
 
-/* Ends a block, whose columns of cells have been committed. */
-static inline void commit_rows(const parapet_match *match, uint32_t count) {
+/* Ends a block, whose columns of cells have been committed. `text_size` is that of the ids' text
+ * before the block: rows that failed may have added to it. */
+static inline void commit_rows(const parapet_match *match, uint32_t count, size_t text_size) {
     parapet_labels *ids = &match->rows->table->ids;
+    ids->text.size = text_size;
+    if (count == 0)
+        return;
     ids->count = match->rows->count += count;
     ids->kind = match->id_kind;
     if (ids->kind != PARAPET_LABEL_ABSENT)
         ids->values.size += count * sizeof(int64_t);
+    if (ids->kind == PARAPET_LABEL_STRING) {
+        size_t size;
+        const char *last = parapet_labels_text(ids, ids->count - 1, &size);
+        ids->text.size = (size_t)(last - ids->text.data) + size;
+    }
 }
 
 #endif

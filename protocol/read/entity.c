@@ -1,13 +1,11 @@
 /* An entity's keys, in any spelling, and its position in any of its four forms. */
 #include "protocol/read/entity.h"
 
-#include "protocol/read/refuse.h"
-#include "protocol/read/unknown.h"
+#include "protocol/read/parser.h"
 
 #include <string.h>
 
 enum { KEY_DEPTH = PARAPET_ENTITY_DEPTH + 1, AXIS_DEPTH };
-enum { AXES = 1U << PARAPET_FIELD_X | 1U << PARAPET_FIELD_Y | 1U << PARAPET_FIELD_Z };
 
 #define POSITION_FORMS "{\"x\":1,\"y\":2}, [1,2] or \"(1, 2)\", with an optional third value"
 
@@ -18,11 +16,11 @@ static void refuse(const parapet_list *list, parapet_message *message, unsigned 
                         nested ? "position." : "", list->rows.schema->fields[field].name, cause);
 }
 
-static void note_unknown(parapet_list *list, parapet_message *message, const parapet_token *key) {
+static void note_unknown(const parapet_list *list, parapet_message *message,
+                         const parapet_token *key) {
     char path[sizeof "critters.position"];
     stpcpy(stpcpy(path, list->rows.schema->name), key->depth == AXIS_DEPTH ? ".position" : "");
     parapet_note_unknown_key(message, path, &key->text);
-    list->entity.has_unknown_keys = true;
 }
 
 /* Returns the field that the key names, out of the first `field_count`. */
@@ -95,6 +93,35 @@ static void store_axis(parapet_list *list, parapet_message *message, unsigned ax
     list->entity.given_axes |= 1U << axis;
 }
 
+/* Where in a position a value has ended: outside, in an object, or after an axis of a list. */
+enum { OUTSIDE, IN_OBJECT, AFTER_AXIS };
+
+static unsigned position_step(const parapet_entity *entity, const parapet_token *token) {
+    if (entity->field != PARAPET_FIELD_POSITION || token->depth == KEY_DEPTH)
+        return OUTSIDE;
+    return entity->position_is_list ? AFTER_AXIS + entity->axis : IN_OBJECT;
+}
+
+static void trace_stop(parapet_list *list, const parapet_json *json, unsigned step,
+                       const char *end) {
+    const parapet_entity *entity = &list->entity;
+    if (json->depth - PARAPET_ENTITY_DEPTH > PARAPET_STATE_CONTAINERS_MAX) {
+        list->trace.start = NULL;
+        return;
+    }
+    parapet_state containers = 1;
+    for (uint32_t depth = PARAPET_ENTITY_DEPTH; depth < json->depth; depth++)
+        containers = containers << 1 | json->is_object[depth];
+    parapet_trace_stop(&list->trace,
+                       (parapet_state)entity->named << PARAPET_STATE_NAMED |
+                           (parapet_state)entity->given << PARAPET_STATE_GIVEN |
+                           (parapet_state)entity->named_axes << PARAPET_STATE_NAMED_AXES |
+                           (parapet_state)entity->given_axes << PARAPET_STATE_GIVEN_AXES |
+                           (parapet_state)step << PARAPET_STATE_PLACE |
+                           containers << PARAPET_STATE_CONTAINERS,
+                       end);
+}
+
 static bool skip_past(parapet_cursor *cursor, char mark) {
     while (cursor->at < cursor->end && *cursor->at == ' ')
         cursor->at++;
@@ -123,9 +150,11 @@ static bool take_vector(parapet_list *list, parapet_message *message, const para
         if (start == cursor.end || parapet_token_scan(&number, &cursor) != PARAPET_SCAN_DONE)
             return false;
         store_axis(list, message, axis, &number);
-        if (list->trace.start)
-            parapet_trace_decimal(&list->trace, axis, string->start + 1 + (start - text->bytes),
-                                  string->start + 1 + (cursor.at - text->bytes));
+        if (!list->trace.start)
+            continue;
+        const char *end = string->start + 1 + (cursor.at - text->bytes);
+        parapet_trace_decimal(&list->trace, axis, end - (cursor.at - start), end);
+        trace_stop(list, &message->parser->json, AFTER_AXIS + axis, end);
     }
     return axis > PARAPET_FIELD_Y && skip_past(&cursor, ')') && cursor.at == cursor.end;
 }
@@ -134,7 +163,7 @@ static void take_position(parapet_list *list, parapet_message *message,
                           const parapet_token *token) {
     list->entity.position_is_list = token->kind == PARAPET_TOKEN_ARRAY;
     list->entity.axis = PARAPET_FIELD_UNKNOWN;
-    if (!is_only_position(list, message, AXES) || !parapet_token_is_scalar(token))
+    if (!is_only_position(list, message, PARAPET_AXES) || !parapet_token_is_scalar(token))
         return;
     char got[PARAPET_EXCERPT_JSON_BYTES];
     bool is_string = token->kind == PARAPET_TOKEN_STRING;
@@ -180,13 +209,6 @@ static unsigned take_inside_position(parapet_list *list, parapet_message *messag
     return entity->axis;
 }
 
-/* The fields that an entity cannot name again. */
-static uint32_t claims_of(unsigned field) {
-    if (field == PARAPET_FIELD_UNKNOWN)
-        return 0;
-    return 1U << field | (field == PARAPET_FIELD_POSITION ? AXES : 0);
-}
-
 static void take_token(parapet_list *list, parapet_message *message, const parapet_token *token) {
     parapet_entity *entity = &list->entity;
     unsigned field = PARAPET_FIELD_UNKNOWN;
@@ -199,9 +221,9 @@ static void take_token(parapet_list *list, parapet_message *message, const parap
     } else if (token->depth == AXIS_DEPTH && entity->field == PARAPET_FIELD_POSITION) {
         field = take_inside_position(list, message, token);
     }
-    /* A known key's null stores nothing, so it becomes part of a literal. */
-    if (parapet_token_is_scalar(token) && field != PARAPET_FIELD_POSITION &&
-        (field == PARAPET_FIELD_UNKNOWN || token->kind != PARAPET_TOKEN_NULL))
+    /* A null stores nothing, so it becomes part of a literal. */
+    if (parapet_token_is_scalar(token) && token->kind != PARAPET_TOKEN_NULL &&
+        field != PARAPET_FIELD_POSITION)
         parapet_trace_token(&list->trace, list->rows.schema, field, token);
 }
 
@@ -209,9 +231,8 @@ void parapet_entity_take(parapet_list *list, parapet_message *message, const par
     bool is_end = token->kind == PARAPET_TOKEN_END;
     if (!is_end)
         take_token(list, message, token);
-    if (list->trace.start && token->depth == KEY_DEPTH &&
-        (is_end || parapet_token_is_scalar(token)))
-        parapet_trace_key(&list->trace, claims_of(list->entity.field), token->end);
+    if (list->trace.start && (is_end || parapet_token_is_scalar(token)))
+        trace_stop(list, &message->parser->json, position_step(&list->entity, token), token->end);
 }
 
 void parapet_entity_end(parapet_list *list, parapet_message *message) {
@@ -226,4 +247,5 @@ void parapet_entity_end(parapet_list *list, parapet_message *message) {
     if (!(entity->given >> PARAPET_FIELD_ID & 1) && ids->kind != PARAPET_LABEL_ABSENT)
         refuse_mixed_ids(list, message, PARAPET_LABEL_ABSENT);
     ids->count = ++list->rows.count;
+    list->trace.id_kind = ids->kind;
 }

@@ -29,6 +29,9 @@ enum {
     PARAPET_FIELD_UNKNOWN = PARAPET_FIELD_COUNT,
 };
 
+/* A set of fields has bit 1 << field. */
+enum { PARAPET_AXES = 1U << PARAPET_FIELD_X | 1U << PARAPET_FIELD_Y | 1U << PARAPET_FIELD_Z };
+
 typedef enum parapet_field_kind {
     PARAPET_HOLDS_NOTHING,
     PARAPET_HOLDS_REAL,

@@ -4,15 +4,12 @@
 #define PARAPET_PROTOCOL_READ_GAPS_H
 
 #include "protocol/read/column.h"
+#include "protocol/read/plain.h"
 
-/* Appends an id to text of length *used, and returns its value. Space is reserved for the block. */
-static inline int64_t keep_text(char *text, size_t *used, const char *bytes, size_t size) {
-    size_t offset = *used, at = 0;
-    do {
-        memcpy(text + offset + at, bytes + at, sizeof(piece));
-    } while ((at += sizeof(piece)) < size);
+/* For an id that has been put at the end of text of length *used: returns its value. */
+static inline int64_t keep_text(size_t *used, size_t size) {
     *used += size;
-    return (int64_t)(offset << 8 | size);
+    return (int64_t)((*used - size) << 8 | size);
 }
 
 /* Whatever the quick ways doubt is read by the tokenizer's own scanners. */
@@ -39,9 +36,9 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
     if (!parapet_read_label(match->scratch, &id, &unheard) || id.kind != match->id_kind)
         return false;
     parapet_buffer *text = &match->rows->table->ids.text;
-    *value = id.kind == PARAPET_LABEL_INTEGER
-                 ? id.integer
-                 : keep_text(text->data, &text->size, id.text, id.size);
+    if (id.kind == PARAPET_LABEL_STRING)
+        memcpy(text->data + text->size, id.text, id.size);
+    *value = id.kind == PARAPET_LABEL_STRING ? keep_text(&text->size, id.size) : id.integer;
     return true;
 }
 
@@ -191,7 +188,8 @@ static inline void store_integers(void *out, bool is_id, size_t row, lanes wide)
 /* All or nothing, for the usual integers: 0 or more, and at most eight digits. */
 static bool match_short_integers(const column *values, uint32_t rows, int64_t max) {
     gathered text;
-    if (end_of(values, 0) - start_of(values, 0) > 8 || !gather_first_words(*values, rows, &text))
+    const char *first = start_of(values, 0);
+    if (end_of(values, 0) - first > 8 || *first == '-' || !gather_first_words(*values, rows, &text))
         return false;
     bool is_id = values->gap->field == PARAPET_FIELD_ID;
     void *out = values->out;
@@ -211,13 +209,14 @@ __attribute__((noinline)) static uint32_t match_any_integers(const column *value
                                                              int64_t min, int64_t max) {
     gathered text;
     _Alignas(lanes) uint64_t last_words[3][ROWS + LANES], doubtful[ROWS];
-    gather_first_words(*values, rows, &text);
-    for (uint32_t row = 0; row < rows; row++) {
-        const char *earliest = start_of(values, row) - 8, *at = end_of(values, row);
-        for (int word = 0; word < 3; word++) {
-            at -= 8;
-            last_words[word][row] = load_word(at > earliest ? at : earliest);
-        }
+    const column own = *values;
+    if (end_of(&own, 0) - own.match->first_byte < 3 * 8)
+        return 0;
+    gather_first_words(own, rows, &text);
+    for (size_t row = 0; row < rows; row++) {
+        const char *end = end_of(&own, row);
+        for (int word = 0; word < 3; word++)
+            last_words[word][row] = load_word(end - 8 * (word + 1));
     }
     for (uint32_t row = rows; row % LANES; row++)
         last_words[0][row] = last_words[1][row] = last_words[2][row] = EACH_BYTE('0');
@@ -258,38 +257,29 @@ __attribute__((noinline)) static uint32_t match_integers(const column *given, ui
                : match_any_integers(values, given, rows, min, max);
 }
 
-/* Whether the bytes are a string of ASCII without escapes. */
-static inline bool is_plain_string(const char *start, const char *end) {
-    if (end - start < 2 || start[0] != '"' || end[-1] != '"')
-        return false;
-    for (const char *at = start + 1; at < end - 1; at += sizeof(piece)) {
-        piece bytes = load_piece(at);
-        if (any_of_first((bytes < ' ') | (bytes == '"') | (bytes == '\\'), (size_t)(end - 1 - at)))
-            return false;
-    }
-    return true;
-}
-
 /* Takes plain strings from `row` on, and returns the first row that has something else. */
-static inline uint32_t take_plain_strings(column values, uint32_t row, uint32_t rows) {
+__attribute__((always_inline)) static inline uint32_t
+take_plain_strings(column values, uint32_t row, uint32_t rows, bool only_ascii) {
     parapet_buffer *ids = &values.match->rows->table->ids.text;
     char *text = ids->data;
     size_t used = ids->size;
     bool is_id = values.gap->field == PARAPET_FIELD_ID;
     for (; row < rows; row++) {
-        const char *start = start_of(&values, row), *end = end_of(&values, row);
-        size_t size = (size_t)(end - start - 2);
-        if (!is_plain_string(start, end) || (is_id && size > PARAPET_LABEL_BYTES_MAX))
+        const char *start = start_of(&values, row), *last = end_of(&values, row) - 1;
+        size_t size = (size_t)(last - start - 1);
+        if (size > (is_id ? PARAPET_LABEL_BYTES_MAX : INT32_MAX) || *start != '"' || *last != '"' ||
+            skip_plain_text(start + 1, is_id ? text + used : NULL, only_ascii) != last)
             break;
         if (is_id)
-            ((int64_t *)values.out)[row] = keep_text(text, &used, start + 1, size);
+            ((int64_t *)values.out)[row] = keep_text(&used, size);
     }
     ids->size = used;
     return row;
 }
 
 __attribute__((noinline)) static uint32_t match_strings(const column *values, uint32_t rows) {
-    for (uint32_t row = 0; (row = take_plain_strings(*values, row, rows)) < rows; row++) {
+    uint32_t row = take_plain_strings(*values, 0, rows, true);
+    for (; (row = take_plain_strings(*values, row, rows, false)) < rows; row++) {
         if (!read_with_care(values, row))
             return row;
     }

@@ -127,7 +127,7 @@ static inline bool find_token(parapet_json *json, parapet_cursor *cursor) {
             json->expecting = VALUE;
         else if (json->expecting == COMMA_OR_END && *at == ',')
             json->expecting = json->is_object[json->depth - 1] ? KEY : VALUE;
-        else if (*at != ' ' && *at != '\n' && *at != '\t' && *at != '\r')
+        else if (!parapet_is_space(*at))
             break;
     }
     cursor->at = at;

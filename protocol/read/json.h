@@ -30,6 +30,10 @@ static inline bool parapet_token_is_scalar(const parapet_token *token) {
     return token->kind >= PARAPET_TOKEN_STRING;
 }
 
+static inline bool parapet_is_space(char byte) {
+    return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
 /* Scans the scalar that starts at the cursor. A number is done only once a byte follows it. */
 parapet_scan parapet_token_scan(parapet_token *token, parapet_cursor *cursor);
 

@@ -64,28 +64,37 @@ static inline uint32_t count_bits(uint64_t bits) {
 #endif
 }
 
-/* A bit for each of 64 bytes, set where it is `byte`. */
-static inline uint64_t byte_bits(const char *at, char byte) {
-    uint64_t bits = 0;
-#if VECTOR_BYTES == 64
-    bits = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at), _mm512_set1_epi8(byte));
-#else
-    for (int i = 0; i < 64; i += VECTOR_BYTES) {
-        lanes_i8 bytes;
-        memcpy(&bytes, at + i, sizeof bytes);
-        lanes equal = (lanes)(bytes == (int8_t)byte);
-#if VECTOR_BYTES == 32
-        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)equal) << i;
+/* For runs of 32 bytes, at any address. */
+#define SHORT_VECTOR vector_size(VECTOR_BYTES < 32 ? 16 : 32), aligned(1), may_alias
+typedef int8_t short_lanes __attribute__((SHORT_VECTOR));
+typedef uint8_t short_bytes __attribute__((SHORT_VECTOR));
+
+/* A bit for each lane, set where the comparison held. */
+static inline uint32_t lane_bits(short_lanes held) {
+#ifdef __AVX2__
+    return (uint32_t)_mm256_movemask_epi8((__m256i)held);
 #elif defined(__SSE2__)
-        bits |= (uint64_t)_mm_movemask_epi8((__m128i)equal) << i;
+    return (uint32_t)_mm_movemask_epi8((__m128i)held);
 #else
-        for (int lane = 0; lane < LANES; lane++)
-            bits |=
-                (equal[lane] & EACH_BYTE(1)) * UINT64_C(0x0102040810204080) >> 56 << (i + 8 * lane);
+    lanes bits = ((lanes)held & EACH_BYTE(1)) * UINT64_C(0x0102040810204080) >> 56;
+    return (uint32_t)(bits[0] | bits[1] << 8);
 #endif
-    }
-#endif
+}
+
+/* These two give a bit for each of 32 or 64 bytes, set where it is `byte`. */
+static inline uint32_t short_byte_bits(const char *at, char byte) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 32; i += sizeof(short_lanes))
+        bits |= lane_bits(*(const short_lanes *)(at + i) == (int8_t)byte) << i;
     return bits;
+}
+
+static inline uint64_t byte_bits(const char *at, char byte) {
+#if VECTOR_BYTES == 64
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(at), _mm512_set1_epi8(byte));
+#else
+    return short_byte_bits(at, byte) | (uint64_t)short_byte_bits(at + 32, byte) << 32;
+#endif
 }
 
 #if VECTOR_BYTES == 64

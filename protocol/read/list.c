@@ -1,12 +1,14 @@
 /* Shares a list between the matcher, which takes all that it can, and the tokenizer, which reads
- * the rest and teaches the matcher its shapes and members. */
+ * the rest and teaches the matcher its shapes and segments. */
 #include "protocol/read/list.h"
 
 #include "protocol/read/entity.h"
 #include "protocol/read/parser.h"
 
+#include <sys/param.h>
+
 /* A try that covers fewer entities than this has cost more than it saved. */
-enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, MEMBER_BLOCKS_MAX = 63 };
+enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, VARIED_BLOCKS_MAX = 63 };
 
 /* A list of one shape needs no more tries than this: one with the old shape, one with its own. */
 enum { TRIES_IF_ALIKE = 2 };
@@ -16,7 +18,7 @@ enum { WORTHWHILE_BYTES = 64 };
 
 void parapet_list_forget(parapet_list *list) {
     list->shape.gap_count = 0;
-    parapet_members_forget(&list->members);
+    parapet_segments_forget(&list->segments);
 }
 
 void parapet_list_begin(parapet_list *list, const parapet_token *token) {
@@ -24,20 +26,17 @@ void parapet_list_begin(parapet_list *list, const parapet_token *token) {
     list->tries = list->misses = list->pause = 0;
     list->had_short_run = false;
     list->trace.start = NULL;
-    if (list->shape.has_unknown_keys) /* this stream may not have been told of them */
-        list->shape.gap_count = 0;
-    if (list->members.has_unknown_keys ||
-        parapet_members_count(&list->members) == PARAPET_MEMBERS_MAX)
-        parapet_members_forget(&list->members);
+    if (parapet_segments_count(&list->segments) == PARAPET_SEGMENTS_MAX)
+        parapet_segments_forget(&list->segments);
 }
 
-/* Returns whether the whole block was taken. */
-static bool match_block(parapet_match *match, const parapet_parser *parser, uint32_t block) {
+/* Returns how many entities of the block were taken. */
+static uint32_t match_block(parapet_match *match, const parapet_parser *parser, uint32_t block) {
     const parapet_rows *rows = match->rows;
     uint32_t room = rows->count_max - rows->count;
     match->wanted = room < block ? room : block;
-    return room > 0 && (rows->count == 0 || match->id_kind == rows->table->ids.kind) &&
-           parser->matcher(match) == block;
+    bool may_match = room > 0 && (rows->count == 0 || match->id_kind == rows->table->ids.kind);
+    return may_match ? parser->matcher(match) : 0;
 }
 
 /* Takes entities for as long as they have the shape, and returns whether it took any. */
@@ -48,7 +47,7 @@ static bool match_shape(parapet_list *list, const parapet_parser *parser, parape
     match.id_kind = list->shape.id_kind;
     uint32_t before = list->rows.count;
     uint32_t block = list->had_short_run ? CAUTIOUS_BLOCK_ROWS : PARAPET_MATCH_ROWS_MAX;
-    while (match_block(&match, parser, block))
+    while (match_block(&match, parser, block) == block)
         block = PARAPET_MATCH_ROWS_MAX;
     uint32_t matched = list->rows.count - before;
     if (matched > 0 || list->tries >= TRIES_IF_ALIKE)
@@ -56,16 +55,17 @@ static bool match_shape(parapet_list *list, const parapet_parser *parser, parape
     return matched > 0;
 }
 
-/* Takes entities for as long as their members are known. The shape is quicker, so it gets a turn
- * after 1, 2, 4 blocks and so on, and while that goes well the members only step over the odd
+/* Takes entities for as long as their segments are known. The shape is quicker, so it gets a turn
+ * after 1, 2, 4 blocks and so on, and while that goes well the segments only step over the odd
  * entity. A long run ends early, so that the tokenizer can teach a shape that suits better. */
-static void match_members(parapet_list *list, const parapet_parser *parser, parapet_match match) {
-    static const uint32_t sizes[] = {1, CAUTIOUS_BLOCK_ROWS, PARAPET_MATCH_ROWS_MAX - 1};
-    match.members = &list->members;
-    match.id_kind = list->members.id_kind;
-    for (uint32_t blocks = 0; blocks < MEMBER_BLOCKS_MAX;) {
-        if (!match_block(&match, parser, sizes[blocks < 2 ? blocks : 2]))
-            return;
+static void match_segments(parapet_list *list, const parapet_parser *parser, parapet_match match) {
+    static const uint32_t sizes[] = {1, CAUTIOUS_BLOCK_ROWS, PARAPET_MATCH_ROWS_MAX};
+    match.segments = &list->segments;
+    match.id_kind = list->segments.id_kind;
+    for (uint32_t blocks = 0; blocks < VARIED_BLOCKS_MAX;) {
+        uint32_t size = sizes[MIN(blocks, 2)];
+        if (match_block(&match, parser, size) < MIN(size, CAUTIOUS_BLOCK_ROWS))
+            return; /* a block that is only somewhat short may just have had many commas */
         blocks++;
         if ((blocks & (blocks - 1)) == 0 && match_shape(list, parser, match) &&
             !list->had_short_run)
@@ -73,23 +73,9 @@ static void match_members(parapet_list *list, const parapet_parser *parser, para
     }
 }
 
-/* These two learn from the entity just read. `next` is after the next one's opening brace. */
-static bool learn_shape(const parapet_list *list, parapet_shape *shape, const char *next) {
-    if (!list->trace.start || !parapet_shape_learn(shape, &list->trace, next))
-        return false;
-    shape->id_kind = list->rows.table->ids.kind;
-    shape->has_unknown_keys = list->entity.has_unknown_keys;
-    return true;
-}
-
-static bool learn_members(parapet_list *list, const char *next) {
-    parapet_shape shape;
-    return learn_shape(list, &shape, next) &&
-           parapet_members_learn(&list->members, &shape, &list->trace);
-}
-
-/* Tries the shape that has worked, the shape of the entity just read, and then members. Where none
- * of these gets far and there is nothing new to learn, it tries less and less often. */
+/* Tries the shape that has worked, the shape of the entity just read, and then segments. Where none
+ * of these gets far, and there is nothing new to learn or no end to it, it tries less and less
+ * often. */
 static void match_entities(parapet_list *list, parapet_parser *parser, parapet_cursor *cursor) {
     if (list->pause > 0) {
         list->pause--;
@@ -100,12 +86,15 @@ static void match_entities(parapet_list *list, parapet_parser *parser, parapet_c
                            .first_byte = parser->first_byte,
                            .cursor = cursor};
     uint32_t before = list->rows.count;
-    bool has_news = list->tries >= TRIES_IF_ALIKE && learn_members(list, cursor->at);
-    if (!match_shape(list, parser, match) && learn_shape(list, &list->shape, cursor->at))
+    bool has_news = list->tries >= TRIES_IF_ALIKE && list->trace.start &&
+                    parapet_segments_learn(&list->segments, &list->trace, cursor->at);
+    if (!match_shape(list, parser, match) && list->trace.start &&
+        parapet_shape_learn(&list->shape, &list->trace, cursor->at))
         match_shape(list, parser, match);
-    if (list->tries++ > 0 && parapet_members_count(&list->members) > 0)
-        match_members(list, parser, match);
-    bool paid = has_news || list->rows.count - before >= WORTHWHILE_ROWS;
+    if (list->tries++ > 0 && parapet_segments_count(&list->segments) > 0)
+        match_segments(list, parser, match);
+    bool paid = (has_news && parapet_segments_count(&list->segments) <= PARAPET_SEGMENTS_FEW) ||
+                list->rows.count - before >= WORTHWHILE_ROWS;
     list->misses = paid ? 0 : list->misses + (list->misses < MISSES_MAX);
     list->pause = (1U << list->misses) / 4;
 }
@@ -120,7 +109,7 @@ static void begin_entity(parapet_list *list, parapet_message *message, parapet_c
         match_entities(list, message->parser, cursor);
     list->entity = (parapet_entity){0};
     list->trace.start = list->pause || !has_bytes_to_match(cursor) ? NULL : cursor->at;
-    list->trace.count = list->trace.key_count = 0;
+    list->trace.count = list->trace.stop_count = 0;
     if (rows->count == rows->count_max)
         PARAPET_REFUSE(message, PARAPET_ERROR_TOO_LARGE, false,
                        "%s: more than %u in one tick; the server's %s sets this limit",

@@ -4,12 +4,12 @@
 
 #include "protocol/read/match.h"
 
-/* The entity that the tokenizer is in. Sets of fields have bit 1 << field. */
+/* The entity that the tokenizer is in. */
 typedef struct parapet_entity {
     unsigned field, axis;       /* of the value that comes next; axis is inside a position */
     uint32_t named, named_axes; /* keys met */
     uint32_t given, given_axes; /* values stored, as null stores none */
-    bool position_is_list, has_unknown_keys;
+    bool position_is_list;
 } parapet_entity;
 
 typedef struct parapet_list {
@@ -22,7 +22,7 @@ typedef struct parapet_list {
     bool had_short_run; /* so a whole block would likely be wasted */
     parapet_trace trace;
     parapet_shape shape; /* these two are kept from one message to the next */
-    parapet_members members;
+    parapet_segments segments;
 } parapet_list;
 
 /* Drops what has been learned. */

@@ -16,8 +16,8 @@ static uint32_t find_rows(const parapet_match *match, const char *text, int32_t 
     ptrdiff_t likely = (2 * (ptrdiff_t)shape->size + 64) * match->wanted;
     size = size < likely ? size : likely;
 
-    int32_t *end = commas, *enough = commas + match->wanted * shape->comma_count, at = 0;
-    end = find_commas(text, &at, size, end, enough);
+    int32_t *end = commas, *enough = commas + match->wanted * shape->comma_count;
+    end = find_commas(text, 0, size, end, enough);
     return end < enough ? (uint32_t)(end - commas) / shape->comma_count : match->wanted;
 }
 
@@ -35,25 +35,6 @@ static inline column column_at(const parapet_match *match, const char *text, con
                     .stride = shape->comma_count,
                     .start_offset = before->literal_size - before->comma_offset,
                     .end_offset = -gap->comma_offset};
-}
-
-/* `text_size` is that of the ids' text before the block: rows that failed may have added to it. */
-static void commit(const parapet_match *match, uint32_t count, size_t text_size) {
-    const parapet_shape *shape = match->shape;
-    parapet_labels *ids = &match->rows->table->ids;
-    ids->text.size = text_size;
-    if (count == 0)
-        return;
-    for (uint32_t i = 0; i < shape->gap_count; i++) {
-        if (shape->gaps[i].field < PARAPET_COLUMN_COUNT)
-            parapet_rows_commit(match->rows, shape->gaps[i].field, count);
-    }
-    commit_rows(match, count);
-    if (ids->kind == PARAPET_LABEL_STRING) {
-        size_t size;
-        const char *last = parapet_labels_text(ids, ids->count - 1, &size);
-        ids->text.size = (size_t)(last - ids->text.data) + size;
-    }
 }
 
 static uint32_t match_alike(const parapet_match *match) {
@@ -86,7 +67,11 @@ static uint32_t match_alike(const parapet_match *match) {
         values.out = field == PARAPET_FIELD_UNKNOWN ? discarded : reserve_values(match, field);
         rows = values.out ? match_values(&values, rows) : 0;
     }
-    commit(match, rows, text_size);
+    for (uint32_t i = 0; i < shape->gap_count; i++) {
+        if (shape->gaps[i].field < PARAPET_COLUMN_COUNT)
+            parapet_rows_commit(match->rows, shape->gaps[i].field, rows);
+    }
+    commit_rows(match, rows, text_size);
     column first = column_at(match, text, commas, 0);
     cursor->at = start_of(&first, rows) - shape->opening_size;
     return rows;

@@ -1,21 +1,21 @@
 /* The quick way through a list: reading many entities of a known shape, or of known
- * members, at once. */
+ * segments, at once. */
 #ifndef PARAPET_PROTOCOL_READ_MATCH_H
 #define PARAPET_PROTOCOL_READ_MATCH_H
 
-#include "protocol/read/members.h"
+#include "protocol/read/segments.h"
 
 #define PARAPET_MATCH_ROWS_MAX 64U
 
 typedef struct parapet_match {
-    const parapet_shape *shape; /* NULL to go by the members */
-    const parapet_members *members;
+    const parapet_shape *shape; /* NULL to go by the segments */
+    const parapet_segments *segments;
     parapet_label_kind id_kind; /* of whichever is used */
     parapet_rows *rows;
     parapet_token *scratch;
     const char *first_byte; /* of this read: nothing before it may be looked at */
     parapet_cursor *cursor; /* after an entity's opening brace, and so again afterwards */
-    uint32_t wanted;        /* 1 to PARAPET_MATCH_ROWS_MAX; by members, one fewer */
+    uint32_t wanted;        /* 1 to PARAPET_MATCH_ROWS_MAX */
 } parapet_match;
 
 /* Adds the entities at the cursor to the rows, for as long as they are as learned and are valid,

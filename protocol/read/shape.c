@@ -52,12 +52,13 @@ void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, uns
     trace_gap(trace, gap, token->start, token->end);
 }
 
-void parapet_trace_key(parapet_trace *trace, uint32_t claims, const char *end) {
-    if (!trace->start || trace->key_count == PARAPET_SHAPE_VALUES_MAX)
+void parapet_trace_stop(parapet_trace *trace, parapet_state state, const char *end) {
+    if (!trace->start || trace->stop_count == PARAPET_SHAPE_STOPS_MAX) {
         trace->start = NULL;
-    else
-        trace->keys[trace->key_count++] =
-            (parapet_traced_key){(uint16_t)claims, (uint16_t)(end - trace->start)};
+        return;
+    }
+    trace->stop_states[trace->stop_count] = state;
+    trace->stops[trace->stop_count++] = (uint16_t)(end - trace->start);
 }
 
 uint32_t parapet_count_commas(const char *from, const char *to) {
@@ -67,9 +68,11 @@ uint32_t parapet_count_commas(const char *from, const char *to) {
     return count;
 }
 
-uint32_t parapet_place_commas(parapet_gap *gaps, uint32_t gap_count, const char *text,
-                              uint32_t size) {
-    const char *counted = text + (gap_count ? gaps[0].start : size);
+/* Sets each gap's literal, the last of which ends the text, and counts commas from the first gap
+ * on. JSON has one between any two values, so each such literal has a comma to be found by. */
+static uint32_t place_commas(parapet_gap *gaps, uint32_t gap_count, const char *text,
+                             uint32_t size) {
+    const char *counted = text + gaps[0].start;
     uint32_t commas = 0;
     for (parapet_gap *gap = gaps; gap < gaps + gap_count; gap++) {
         const char *literal = text + gap->end;
@@ -88,13 +91,14 @@ bool parapet_shape_learn(parapet_shape *shape, const parapet_trace *trace, const
     shape->gap_count = 0;
     if (next - trace->start > PARAPET_SHAPE_BYTES_MAX)
         return false;
+    shape->id_kind = trace->id_kind;
     shape->size = (uint32_t)(next - trace->start);
     shape->opening_size = trace->gaps[0].start;
     shape->literal_size_max = 0;
     memcpy(shape->gaps, trace->gaps, trace->count * sizeof *trace->gaps);
     memcpy(mempcpy(shape->text, trace->start, shape->size), trace->start, shape->opening_size);
-    shape->comma_count = parapet_place_commas(shape->gaps, trace->count, shape->text,
-                                              shape->size + shape->opening_size);
+    shape->comma_count =
+        place_commas(shape->gaps, trace->count, shape->text, shape->size + shape->opening_size);
     if (shape->comma_count > PARAPET_SHAPE_COMMAS_MAX)
         return false;
     for (uint32_t i = 0; i < trace->count; i++) {

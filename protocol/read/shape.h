@@ -11,14 +11,16 @@
 #define PARAPET_PROTOCOL_READ_SHAPE_H
 
 #include "protocol/read/rows.h"
+#include "protocol/read/state.h"
 
 #define PARAPET_SHAPE_VALUES_MAX 64
+#define PARAPET_SHAPE_STOPS_MAX 96
 #define PARAPET_SHAPE_COMMAS_MAX 64
 #define PARAPET_SHAPE_BYTES_MAX 2048
 
 /* The longest "(1, 2)" that is learned from, and the longest decimal that is then matched: three of
- * those in one of these are still a string that the tokenizer would have kept whole. */
-#define PARAPET_SHAPE_VECTOR_BYTES_MAX (PARAPET_TEXT_BYTES_KEPT / 4)
+ * those, and parts of three of these, are still a string that the tokenizer would keep whole. */
+#define PARAPET_SHAPE_VECTOR_BYTES_MAX (PARAPET_TEXT_BYTES_KEPT / 8)
 
 /* What a gap most likely holds, and so which quick way to try first. */
 typedef enum parapet_gap_kind {
@@ -38,23 +40,20 @@ typedef struct parapet_gap {
     uint16_t start, end, literal_size; /* in the entity that was traced; the literal is at `end` */
 } parapet_gap;
 
-typedef struct parapet_traced_key {
-    uint16_t claims; /* its field's bit, and for a position those of the axes too */
-    uint16_t end;    /* of its value */
-} parapet_traced_key;
-
-/* The keys and values of one entity, noted as the tokenizer reads it. */
+/* The values of one entity, noted as the tokenizer reads it. */
 typedef struct parapet_trace {
     const char *start; /* after the opening brace; NULL if there is nothing to learn from */
-    uint32_t count, key_count;
-    parapet_traced_key keys[PARAPET_SHAPE_VALUES_MAX];
+    uint32_t count, stop_count;
+    parapet_label_kind id_kind;
+    /* A stop is the end of a value of any kind and depth, which is where a comma may follow. */
+    parapet_state stop_states[PARAPET_SHAPE_STOPS_MAX];
+    uint16_t stops[PARAPET_SHAPE_STOPS_MAX];
     parapet_gap gaps[PARAPET_SHAPE_VALUES_MAX];
 } parapet_trace;
 
 typedef struct parapet_shape {
     uint32_t gap_count; /* 0 until a shape is learned */
     uint32_t comma_count, size, opening_size, literal_size_max;
-    bool has_unknown_keys;
     parapet_label_kind id_kind;
     parapet_gap gaps[PARAPET_SHAPE_VALUES_MAX];
     char text[2 * PARAPET_SHAPE_BYTES_MAX + 16];
@@ -66,15 +65,9 @@ void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, uns
 void parapet_trace_decimal(parapet_trace *trace, unsigned field, const char *start,
                            const char *end);
 
-/* Notes that the value of one of the entity's own keys is over. */
-void parapet_trace_key(parapet_trace *trace, uint32_t claims, const char *end);
+void parapet_trace_stop(parapet_trace *trace, parapet_state state, const char *end);
 
 uint32_t parapet_count_commas(const char *from, const char *to);
-
-/* Sets each gap's literal, the last of which ends the text, and counts commas from the first gap
- * on. JSON has one between any two values, so each such literal has a comma to be found by. */
-uint32_t parapet_place_commas(parapet_gap *gaps, uint32_t gap_count, const char *text,
-                              uint32_t size);
 
 /* Learns from a valid entity. `next` is after the opening brace of the one that follows it. False
  * if it is too large, and there is then no shape. */

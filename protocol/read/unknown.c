@@ -22,16 +22,37 @@ static bool contains(const uint64_t *hashes, size_t count, uint64_t hash) {
     return false;
 }
 
+static bool need_not_tell(const parapet_reader *reader, uint64_t hash) {
+    return reader->listed_count == PARAPET_IGNORED_KEYS_MAX ||
+           contains(reader->listed, reader->listed_count, hash);
+}
+
+/* If `met` is full, it has more keys than any stream lists, so those left out do not matter. */
+bool parapet_unknown_keys_begin(parapet_unknown_keys *keys, const parapet_reader *reader) {
+    keys->count = 0;
+    for (size_t i = 0; i < keys->met_count; i++) {
+        if (!need_not_tell(reader, keys->met[i])) {
+            keys->met_count = 0;
+            return false;
+        }
+    }
+    return true;
+}
+
 void parapet_note_unknown_key(parapet_message *message, const char *path, const parapet_text *key) {
     parapet_unknown_keys *keys = &message->parser->unknown;
     const parapet_reader *reader = message->parser->reader;
-    if (keys->count == PARAPET_IGNORED_KEYS_MAX || reader->listed_count == PARAPET_IGNORED_KEYS_MAX)
+    bool met_is_full = keys->met_count > PARAPET_IGNORED_KEYS_MAX;
+    bool notes_no_more =
+        keys->count == PARAPET_IGNORED_KEYS_MAX || reader->listed_count == PARAPET_IGNORED_KEYS_MAX;
+    if (met_is_full && notes_no_more)
         return;
     uint64_t hash = hash_more(UINT64_C(0xCBF29CE484222325), path, strlen(path) + 1);
     hash = hash_more(hash, key->bytes,
                      key->size < PARAPET_EXCERPT_BYTES ? key->size : PARAPET_EXCERPT_BYTES);
-    if (contains(keys->hashes, keys->count, hash) ||
-        contains(reader->listed, reader->listed_count, hash))
+    if (!met_is_full && !contains(keys->met, keys->met_count, hash))
+        keys->met[keys->met_count++] = hash;
+    if (notes_no_more || contains(keys->hashes, keys->count, hash) || need_not_tell(reader, hash))
         return;
 
     char name[PARAPET_EXCERPT_JSON_BYTES], entry[PATH_BYTES_MAX + sizeof name];
@@ -51,8 +72,7 @@ void parapet_reader_claim_ignored(parapet_reader *reader, parapet_message *messa
     parapet_buffer *list = &message->ignored;
     list->size = 0;
     for (size_t i = 0, from = 0; i < keys->count; from += keys->sizes[i++] + 1) {
-        if (reader->listed_count == PARAPET_IGNORED_KEYS_MAX ||
-            contains(reader->listed, reader->listed_count, keys->hashes[i]))
+        if (need_not_tell(reader, keys->hashes[i]))
             continue;
         reader->listed[reader->listed_count++] = keys->hashes[i];
         if (list->size)

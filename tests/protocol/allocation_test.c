@@ -39,7 +39,7 @@ static void fail_each_allocation(const char *message, size_t size) {
 }
 
 Test(allocation, a_failure_refuses_that_message_only) {
-    for (uint64_t seed = 1; seed <= 12; seed++) {
+    for (uint64_t seed = 1; seed <= 24; seed++) {
         size_t size;
         char *text = generate_tick(seed, 80, seed, &size);
         fail_each_allocation(text, size);

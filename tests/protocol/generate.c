@@ -1,5 +1,6 @@
 /* A list has one style, as a serializer's would, from which an entity now and then departs. In
- * some lists each entity has its own choice or order of keys, or null for those that it lacks. */
+ * some lists each entity has its own choice or order of keys, null for those that it lacks, or
+ * unknown values that nest in their own way. */
 #include "tests/protocol/generate.h"
 
 #include <inttypes.h>
@@ -60,7 +61,7 @@ typedef struct style {
 } style;
 
 enum { ID_STYLES = 8, KEY_COUNT = 8 };
-enum { OMITS_KEYS = 1, SHUFFLES_KEYS = 2, WRITES_NULLS = 4 };
+enum { OMITS_KEYS = 1, SHUFFLES_KEYS = 2, WRITES_NULLS = 4, NESTS_VALUES = 8 };
 
 static style draw_style(uint64_t *state) {
     static const char *const commas[] = {",", ", ", ",\r\n\t\t\t", " ,\n                    "};
@@ -71,7 +72,7 @@ static style draw_style(uint64_t *state) {
     drawn.ids = random_below(state, ID_STYLES);
     drawn.optional_keys = random_below(state, 1 << KEY_COUNT);
     drawn.rotation = random_below(state, KEY_COUNT);
-    drawn.variety = random_below(state, 2) ? random_below(state, 8) : 0;
+    drawn.variety = random_below(state, 2) ? random_below(state, 16) : 0;
     return drawn;
 }
 
@@ -129,6 +130,28 @@ static void put_position(FILE *out, uint64_t *state, const style *how) {
     fputs(closings[form], out);
 }
 
+/* Any value, for an unknown key. Its own keys are those that would mean something further out. */
+static void put_nested(FILE *out, uint64_t *state, const style *how, unsigned depth) {
+    static const char *const keys[] = {"x", "id", "a,b",
+                                       "a key that is longer than a segment's end"};
+    static const char *const scalars[] = {
+        "null", "7", "-0.5", "true", "\"orc\"", "\"(1, 2, 3)\"", "\"]}\"", "\"a:b,\\\",\u5854\""};
+    unsigned kind = random_below(state, depth ? 4 : 1) % 3;
+    if (kind == 0) {
+        fputs(scalars[(how->rotation + random_below(state, 3)) % 8], out);
+        return;
+    }
+    fputc(kind == 1 ? '[' : '{', out);
+    for (unsigned i = 0, count = random_below(state, 4); i < count; i++) {
+        fputs(i ? how->comma : "", out);
+        if (kind == 2)
+            fprintf(out, "\"%s\"%s", keys[(how->rotation + random_below(state, 2)) % 4],
+                    how->colon);
+        put_nested(out, state, how, depth - 1);
+    }
+    fputc(kind == 1 ? ']' : '}', out);
+}
+
 static void put_optional(FILE *out, uint64_t *state, const style *how, unsigned key) {
     static const char *const names[] = {"hp", "Progress", "radius", "layers", "priority", "extra"};
     static const char *const extras[] = {"true", "false",         "\"orc\"", "12.5",
@@ -145,6 +168,8 @@ static void put_optional(FILE *out, uint64_t *state, const style *how, unsigned 
     else if (key == 4)
         fprintf(out, "%d",
                 (int)random_below(state, 256 >> how->rotation % 2) - (how->rotation % 2 ? 0 : 128));
+    else if (how->variety & NESTS_VALUES)
+        put_nested(out, state, how, 1 + how->position % 2);
     else
         fputs(extras[(how->rotation + random_below(state, 2)) % 8], out);
 }

@@ -203,8 +203,113 @@ Test(invariance, an_odd_value_amid_usual_ones_reads_as_it_does_alone) {
     }
 }
 
-/* Each odd entity is made only of members that the usual ones have taught. */
-Test(invariance, known_members_make_no_entity_that_the_tokenizer_refuses) {
+/* Each place in a vector, and the string's end, meets each way to be wrong or rare. */
+Test(invariance, text_that_is_not_ascii_reads_as_it_does_alone) {
+    static const char *const sequences[] = {
+        "\xC2\x80",     "\xDF\xBF",         "\xE5\xA1\x94", "\xEF\xBF\xBF",     "\xE0\xA0\x80",
+        "\xED\x9F\xBF", "\xF0\x9F\x8F\xB0", "\x80",         "\xC1\xBF",         "\xC3",
+        "\xC3\xC3\xA9", "\xC3\xA9\xA9",     "\xE5",         "\xE5\xA1",         "\xE5\xA1\x94\x94",
+        "\xE0\x9F\xBF", "\xED\xA0\x80",     "\xF0\x9F\x8F", "\xF4\x90\x80\x80", "\xFF"};
+    for (size_t i = 0; i < sizeof sequences / sizeof *sequences; i++) {
+        for (int place = 0; place < 2 * 36; place++) {
+            char odd[64];
+            sprintf(odd, "\"%*s%s%s\"", place / 2, "", sequences[i], place % 2 ? "z" : "");
+            try_amid("critters", i % 2 ? "id" : "note", "\"@#\"", odd, place % 3 == 0);
+        }
+    }
+}
+
+/* Segments that are valid in one place are moved to another, or repeated there. */
+Test(invariance, a_segment_out_of_its_place_reads_as_it_does_alone) {
+    uint64_t state = 1;
+    for (uint64_t seed = 500; seed < 700; seed++) {
+        size_t size;
+        char *text = generate_tick(seed, 60, 0, &size), *spliced = malloc(2 * size);
+        cr_assert_not_null(spliced);
+        for (int trial = 0; trial < 4; trial++) {
+            const char *cuts[2];
+            for (int i = 0; i < 2; i++)
+                cuts[i] = strchrnul(text + size / 2 + random_below(&state, size / 2), ',');
+            const char *moved_end = *cuts[1] ? strchrnul(cuts[1] + 1, ',') : cuts[1];
+            const char *rest = *cuts[0] && trial % 2 ? strchrnul(cuts[0] + 1, ',') : cuts[0];
+            char *at = mempcpy(spliced, text, (size_t)(cuts[0] - text));
+            at = stpcpy(mempcpy(at, cuts[1], (size_t)(moved_end - cuts[1])), rest);
+            free(transcribe_every_way(spliced, (size_t)(at - spliced), reading_default()));
+        }
+        free(spliced);
+        free(text);
+    }
+}
+
+/* The entities vary, and each has `count` times a part that may hold its number. */
+static void try_outsized(const char *opening, const char *part, int count, const char *closing) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    cr_assert_not_null(out);
+    for (int tick = 0; tick < 2; tick++) {
+        fputs("{\"critters\":", out);
+        for (int row = 0; row < 260; row++) {
+            fprintf(out, "%c{\"x\":%d,%s\"y\":0,%s", row ? ',' : '[', row,
+                    row % 3 ? "\"hp\":2," : "", opening);
+            for (int i = 0; i < (row < 20 ? 2 : count); i++)
+                fprintf(out, part, row);
+            fputs(closing, out);
+        }
+        fputs("]}", out);
+    }
+    fclose(out);
+    char *transcript = transcribe_every_way(text, size, reading_default());
+    cr_expect(strncmp(transcript, "tick critters=260", 17) == 0, "%s: %.100s", part, transcript);
+    free(transcript);
+    free(text);
+}
+
+/* Each tick has a few keys of its own, until there is no room to learn more. */
+Test(invariance, a_stream_may_go_on_bringing_new_keys) {
+    static char text[200000];
+    char *at = text;
+    for (int row = 0; row < 4000; row++)
+        at += sprintf(at, "%s{\"x\":%d,\"y\":0,\"k%d\":1}%s", row % 50 ? "," : "{\"critters\":[",
+                      row, row / 10 + row % 2, row % 50 == 49 ? "]}" : "");
+    char *transcript = transcribe_every_way(text, (size_t)(at - text), reading_default());
+    cr_expect_null(strstr(transcript, "bad_"));
+    free(transcript);
+}
+
+/* The head is then too long to be compared together with the comma. */
+Test(invariance, nothing_hides_after_a_null_with_a_long_key) {
+    try_amid("critters", "a key of more than 32 bytes, really", "null", "null null", true);
+    try_amid("critters", "a key that fills 32 bytes", "null", "null null", true);
+    try_amid("critters", "a key that fills 32 bytes", "null", "null  ", true);
+}
+
+Test(invariance, a_long_integer_may_stand_at_the_start_of_a_read) {
+    static const char text[] =
+        "{\"critters\":[{\"id\":-1,\"x\":0,\"y\":0},{\"id\":-2,\"x\":0,\"y\":0},"
+        "{\"id\":-3,\"x\":0,\"y\":0},{\"id\":-4,\"x\":0,\"y\":0},"
+        "{\"id\":-5,\"x\":0,\"y\":0},{\"id\":-6,\"x\":0,\"y\":0}]}";
+    char twice[2 * sizeof text];
+    stpcpy(stpcpy(twice, text), text);
+    reading how = reading_default();
+    how.read_bytes = sizeof text - 1;
+    expect_bytes(twice, strlen(twice), how, "tick critters=6 id=[-6 -5 -4 -3 -2 -1]", "");
+}
+
+Test(invariance, entities_past_the_matchers_limits_are_left_to_the_tokenizer) {
+    try_outsized("\"path\":[", "%d,", 40, "0]}");
+    try_outsized("\"path\":[", "0,", 1400, "0]}");
+    try_outsized("\"sets\":[", "[],", 100, "0]}");
+    try_outsized("\"hits\":{", "\"t%d\":1,", 2, "\"all\":2}}");
+    try_outsized("\"note\":\"", "a,", 12, "\"}");
+    try_outsized("\"note\":\"", "a long story ", 200, "\"}");
+    try_outsized("\"", "a long key ", 20, "\":1}");
+    try_outsized("\"a\":1", " ", 40, "}");
+    try_outsized("\"a\":[[[[[[[[[[[[[[[[[[[[[[[[[[", "1,", 1, "1]]]]]]]]]]]]]]]]]]]]]]]]]]}");
+}
+
+/* Each odd entity is made only of segments that the usual ones have taught. */
+Test(invariance, known_segments_make_no_entity_that_the_tokenizer_refuses) {
     static const char *const usual[] = {"\"x\":1,\"y\":2,\"hp\":3", "\"hp\":3,\"pos\":[1,2]",
                                         "\"y\":2,\"z\":3,\"x\":1,\"hp\":null",
                                         "\"pos\":[1,2],\"HP\":3"};
@@ -217,6 +322,9 @@ Test(invariance, known_members_make_no_entity_that_the_tokenizer_refuses) {
                                       "\"x\":1,\"z\":3",
                                       "\"hp\":3,\"y\":2",
                                       "\"x\":1,\"y\":2,\"hp\":nullnull",
+                                      "\"pos\":[1,2],\"pos\":[1,2]",
+                                      "\"pos\":[1,2,2]],\"z\":3",
+                                      "\"x\":1,\"pos\":[1,2]",
                                       ""};
     enum { ODD_COUNT = sizeof odd / sizeof *odd, ROWS = 48, ODD_ROW = 30 };
     for (size_t i = 0; i <= ODD_COUNT; i++) { /* last comes a usual one without its id */

@@ -2,6 +2,7 @@
 #include "tests/protocol/expect.h"
 #include "tests/protocol/generate.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -141,6 +142,28 @@ Test(reader, a_message_object_carries_nothing_from_one_stream_to_the_next) {
         cr_assert(message->type == PARAPET_MESSAGE_TICK && !message->has_room);
         cr_expect_eq(message->critters.columns.count, 9);
         cr_expect_eq(message->ignored.size, strlen("\"critters.hue\""));
+    }
+}
+
+Test(reader, what_a_stream_was_told_does_not_hide_a_key_from_the_next) {
+    for (int known = 0; known <= PARAPET_IGNORED_KEYS_MAX + 2; known++) {
+        char others[256], *at = stpcpy(others, "{");
+        for (int key = 0; key < known; key++)
+            at += sprintf(at, "\"key%d\":0,", key);
+        stpcpy(at, "\"critters\":[]}");
+        for (int stream = 0; stream < 2; stream++) {
+            reader = (parapet_reader){.limits = parapet_limits_default()};
+            if (stream == 0) {
+                feed(others);
+                parapet_reader_claim_ignored(&reader, message);
+            }
+            for (int tick = 0; tick < 2; tick++) {
+                feed("{\"critters\":[" ODD ODD ODD ODD ODD ODD ODD ODD AT "]}");
+                parapet_reader_claim_ignored(&reader, message);
+                bool is_news = tick == 0 && (stream == 1 || known < PARAPET_IGNORED_KEYS_MAX);
+                cr_expect_eq(message->ignored.size > 0, is_news, "%d, %d, %d", known, stream, tick);
+            }
+        }
     }
 }
 
