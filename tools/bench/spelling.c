@@ -7,13 +7,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SCRIPT_CRITTERS = 1 << 17, ENTITY_BYTES_MAX = 256 };
+enum { SCRIPT_CRITTERS = 1 << 17, SCRIPT_TICKS_MIN = 3, ENTITY_BYTES_MAX = 256 };
 
 /* JSON has no infinity. */
 #define RANGE_MAX 1e9F
 
 /* What a critter's format cannot say. */
-typedef enum twist { AS_FORMATTED, WIDE_IDS, OPTIONAL_KEYS, SHUFFLED_KEYS } twist;
+typedef enum twist {
+    AS_FORMATTED,
+    WIDE_IDS,
+    UUIDS,
+    NAMED_IDS,
+    OPTIONAL_KEYS,
+    SHUFFLED_KEYS,
+    NESTED_EXTRAS
+} twist;
 
 /* An entity's format takes its id, x, y and, for a tower, range. With wide ids it takes x, y
  * and the id's two halves. */
@@ -23,39 +31,44 @@ static const struct {
     twist critter_twist;
 } spellings[SPELLING_COUNT] = {
 #define TIDY "{\"id\":%u,\"x\":%.7g,\"y\":%.7g"
-    [SPELLING_TIDY] = {"tidy", TIDY ",\"range\":%.0f}", TIDY "}", false, AS_FORMATTED},
-    [SPELLING_PYTHON] = {"Python", " {\"id\": %u, \"x\": %.17g, \"y\": %.17g, \"range\": %.0f}",
+    [SPELLING_TIDY] = {"tidy", TIDY ",\"range\":%.7g}", TIDY "}", false, AS_FORMATTED},
+    [SPELLING_PYTHON] = {"Python", " {\"id\": %u, \"x\": %.17g, \"y\": %.17g, \"range\": %.17g}",
                          " {\"id\": %u, \"x\": %.17g, \"y\": %.17g}", true, AS_FORMATTED},
     [SPELLING_PACKED] = {"packed", NULL, NULL, false, AS_FORMATTED},
-    [SPELLING_SHUFFLED] = {"shuffled", TIDY ",\"range\":%.0f}", TIDY "}", true, AS_FORMATTED},
+    [SPELLING_SHUFFLED] = {"shuffled", TIDY ",\"range\":%.7g}", TIDY "}", true, AS_FORMATTED},
     [SPELLING_SORTED_KEYS] = {"sorted keys",
                               "{\"id\":%1$u.0,\"range\":%4$.1f,\"x\":%2$.7g,\"y\":%3$.7g}",
                               "{\"id\":%u.0,\"x\":%.7g,\"y\":%.7g}", false, AS_FORMATTED},
     [SPELLING_NESTED] =
         {"nested positions",
-         "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0},\"range\":%.0f}",
+         "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0},\"range\":%.7g}",
          "{\"id\":%u,\"position\":{\"x\":%.7g,\"y\":%.7g,\"z\":0.0}}", false, AS_FORMATTED},
     [SPELLING_UNKNOWN_KEYS] =
-        {"unknown keys", TIDY ",\"range\":%.0f,\"level\":3}",
+        {"unknown keys", TIDY ",\"range\":%.7g,\"level\":3}",
          "{\"id\":%1$u,\"kind\":\"orc\",\"x\":%2$.7g,\"y\":%3$.7g,\"angle\":%2$.1f}", false,
          AS_FORMATTED},
     [SPELLING_STRING_IDS] = {"string ids",
-                             "{\"id\":\"t%07u\",\"x\":%.7g,\"y\":%.7g,\"range\":%.0f}",
+                             "{\"id\":\"t%07u\",\"x\":%.7g,\"y\":%.7g,\"range\":%.7g}",
                              "{\"id\":\"c%08u\",\"x\":%.7g,\"y\":%.7g}", false, AS_FORMATTED},
     [SPELLING_PRETTY] =
         {"pretty-printed",
-         "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g,\n    \"range\": %.0f\n  }",
+         "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g,\n    \"range\": %.7g\n  }",
          "\n  {\n    \"id\": %u,\n    \"x\": %.7g,\n    \"y\": %.7g\n  }", false, AS_FORMATTED},
     [SPELLING_EXPONENTS] = {"exponents", "{\"id\":%u,\"x\":%e,\"y\":%e,\"range\":%e}",
                             "{\"id\":%u,\"x\":%e,\"y\":%e}", false, AS_FORMATTED},
-    [SPELLING_RANDOM_IDS] = {"random ids", TIDY ",\"range\":%.0f}",
+    [SPELLING_RANDOM_IDS] = {"random ids", TIDY ",\"range\":%.7g}",
                              "{\"x\":%.7g,\"y\":%.7g,\"id\":%" PRIu64 "}", true, WIDE_IDS},
-    [SPELLING_HEX_IDS] = {"hex ids", TIDY ",\"range\":%.0f}",
+    [SPELLING_HEX_IDS] = {"hex ids", TIDY ",\"range\":%.7g}",
                           "{\"x\":%.7g,\"y\":%.7g,\"id\":\"%016" PRIx64 "%016" PRIx64 "\"}", true,
                           WIDE_IDS},
-    [SPELLING_OPTIONAL_KEYS] = {"optional keys", TIDY ",\"range\":%.0f}", NULL, false,
+    [SPELLING_UUIDS] = {"UUIDs", TIDY ",\"range\":%.7g}", NULL, true, UUIDS},
+    [SPELLING_NAMED_IDS] = {"named ids", TIDY ",\"range\":%.7g}",
+                            "{\"id\":\"enemy_%u\",\"x\":%.7g,\"y\":%.7g}", false, NAMED_IDS},
+    [SPELLING_NESTED_EXTRAS] = {"nested extras", TIDY ",\"range\":%.7g}", NULL, false,
+                                NESTED_EXTRAS},
+    [SPELLING_OPTIONAL_KEYS] = {"optional keys", TIDY ",\"range\":%.7g}", NULL, false,
                                 OPTIONAL_KEYS},
-    [SPELLING_SHUFFLED_KEYS] = {"shuffled keys", TIDY ",\"range\":%.0f}", NULL, false,
+    [SPELLING_SHUFFLED_KEYS] = {"shuffled keys", TIDY ",\"range\":%.7g}", NULL, false,
                                 SHUFFLED_KEYS},
 };
 
@@ -70,8 +83,9 @@ bool script_make(script *self, bench *owner, const scene *shape) {
     *self = (script){0};
     if (!workload_make(&self->work, &one_room, SCENE_LANES, &(variation){0}, owner->seed))
         return FAIL_MEMORY(owner->trouble);
-    self->count = lesser(lesser(groups_of(shape->critters, SCRIPT_CRITTERS), self->work.inputs),
-                         SCRIPT_TICKS_MAX);
+    size_t ticks = groups_of(shape->critters, SCRIPT_CRITTERS);
+    ticks = ticks < SCRIPT_TICKS_MIN ? SCRIPT_TICKS_MIN : lesser(ticks, SCRIPT_TICKS_MAX);
+    self->count = lesser(ticks, self->work.inputs);
     for (const parapet_room *room = self->work.rooms; room < self->work.rooms + self->count;
          room++) {
         scene_round_positions((float *)room->towers.x, (float *)room->towers.y, shape->towers);
@@ -99,6 +113,39 @@ static int64_t *list_ids(uint32_t count, uint64_t *shuffle) {
         ids[other] = i;
     }
     return ids;
+}
+
+/* Puts at ids[n - 1] the place of the number n, when numbers are ordered as text: 1, 10, 11, 2. */
+static void order_as_text(int64_t *ids, uint32_t count) {
+    for (uint32_t place = 0, number = 1; place < count; place++) {
+        ids[number - 1] = place;
+        if (number <= count / 10) {
+            number *= 10;
+            continue;
+        }
+        while (number % 10 == 9 || number == count)
+            number /= 10;
+        number++;
+    }
+}
+
+static void spell_uuid(char *entity, uint32_t id, const parapet_towers *rows, uint64_t high,
+                       uint64_t low) {
+    sprintf(entity, "{\"id\":\"%08x-%04x-4%03x-a%03x-%012" PRIx64 "\",\"x\":%.7g,\"y\":%.7g}",
+            (unsigned)(high >> 30), (uint16_t)(high >> 14), (unsigned)high >> 2 & 0xFFF,
+            (unsigned)low & 0xFFF, low >> 16, rows->x[id], rows->y[id]);
+}
+
+/* Writes id, x, y and an unknown list of up to three objects. */
+static void spell_extras(char *entity, uint32_t id, const parapet_towers *rows, uint64_t *seed) {
+    static const char *const kinds[] = {"slow", "burn", "poison"};
+    char *at = entity + sprintf(entity, TIDY ",\"buffs\":[", id, rows->x[id], rows->y[id]);
+    for (unsigned i = 0, count = scene_random_bits(seed) % 4; i < count; i++) {
+        uint64_t drawn = scene_random_bits(seed);
+        at += sprintf(at, "%s{\"kind\":\"%s\",\"left\":%.1f}", i ? "," : "", kinds[drawn % 3],
+                      (double)(drawn % 100) / 10);
+    }
+    stpcpy(at, "]}");
 }
 
 /* Writes id, x, y and a random choice of the optional keys. */
@@ -133,17 +180,23 @@ static bool append_list(parapet_buffer *out, const char *format, twist how,
                         const parapet_towers *rows, bool shuffled, uint64_t *seed) {
     int64_t *ids = list_ids(rows->count, shuffled ? seed : NULL);
     bool good = ids;
+    if (good && how == NAMED_IDS)
+        order_as_text(ids, rows->count);
     for (uint32_t i = 0; good && i < rows->count; i++) {
         uint32_t id = ids[i];
         uint64_t share = (UINT64_C(1) << 62) / rows->count; /* of the wide ids, for each place */
-        uint64_t noise = how == WIDE_IDS ? scene_random_bits(seed) : 0;
+        uint64_t noise = how == WIDE_IDS || how == UUIDS ? scene_random_bits(seed) : 0;
+        uint64_t wide = id * share + noise % share;
         char entity[ENTITY_BYTES_MAX];
-        if (how == AS_FORMATTED)
-            snprintf(entity, sizeof entity, format, id, rows->x[id], rows->y[id],
-                     VALUE_OR(rows->range, id, 0));
+        if (how == AS_FORMATTED || how == NAMED_IDS)
+            snprintf(entity, sizeof entity, format, how == NAMED_IDS ? i + 1 : id, rows->x[id],
+                     rows->y[id], VALUE_OR(rows->range, id, 0));
         else if (how == WIDE_IDS)
-            snprintf(entity, sizeof entity, format, rows->x[id], rows->y[id],
-                     id * share + noise % share, noise);
+            snprintf(entity, sizeof entity, format, rows->x[id], rows->y[id], wide, noise);
+        else if (how == UUIDS)
+            spell_uuid(entity, id, rows, wide, noise);
+        else if (how == NESTED_EXTRAS)
+            spell_extras(entity, id, rows, seed);
         else
             spell_keys(entity, id, rows, how == SHUFFLED_KEYS, seed);
         good = parapet_buffer_append_text(out, i ? "," : "[") &&

@@ -18,6 +18,9 @@ typedef enum spelling {
     SPELLING_EXPONENTS,
     SPELLING_RANDOM_IDS,    /* 62 bits each, shuffled */
     SPELLING_HEX_IDS,       /* 32 digits each, shuffled */
+    SPELLING_UUIDS,         /* random, so shuffled */
+    SPELLING_NAMED_IDS,     /* "enemy_1" and so on, which as text are out of order */
+    SPELLING_NESTED_EXTRAS, /* an unknown key with a list of up to three objects */
     SPELLING_OPTIONAL_KEYS, /* each critter has each of four, or not */
     SPELLING_SHUFFLED_KEYS, /* the same, in each critter's own order */
     SPELLING_COUNT,
