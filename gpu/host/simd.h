@@ -1,17 +1,19 @@
-/* Vectors as wide as the instructions that this file is compiled for. Arithmetic uses the
- * compiler's vector operators; the rest is here. The baseline is SSE2, or whatever SIMDe maps it
- * to. */
+/* The vectors of one set of kernels. Arithmetic uses the compiler's vector operators; the rest is
+ * here. The baseline is SSE2, or whatever SIMDe maps it to.
+ *
+ * The set alone decides LANES, even if -march allows more: the engine lays out a tree with
+ * 4 << parapet_simd children a node. */
 #ifndef PARAPET_HOST_SIMD_H
 #define PARAPET_HOST_SIMD_H
 
 #include "gpu/rule.h"
 
-#if defined(__AVX512F__)
+#if defined(KERNELS_AVX512)
 #include <immintrin.h>
 #define LANES 16
 #define SIMD(operation) _mm512_##operation
 typedef __m512i native_ints;
-#elif defined(__AVX2__)
+#elif defined(KERNELS_AVX2)
 #include <immintrin.h>
 #define LANES 8
 #define SIMD(operation) _mm256_##operation
