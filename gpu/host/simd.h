@@ -133,6 +133,15 @@ ALWAYS_INLINE lane_mask mask_of(lane_set lanes) {
 }
 #endif
 
+/* Adds 1 to the masked lanes. */
+ALWAYS_INLINE ints ints_tally(ints counts, lane_mask mask) {
+#if LANES == 16
+    return ints_select(mask, counts + 1, counts);
+#else
+    return counts - mask;
+#endif
+}
+
 /* Stores the masked lanes side by side, and counts them. There is room for a whole vector. */
 ALWAYS_INLINE size_t ints_pack(void *to, lane_mask mask, ints values) {
 #if LANES == 16

@@ -8,7 +8,12 @@
 #include "gpu/host/tile.h"
 
 /* A ticket is the start of a critter's rank, by estimate, above its row in the tile. Tickets that
- * differ by more than CLOSE_TICKETS are in the order of their ranks. */
+ * differ by more than CLOSE_TICKETS are in the order of their ranks. From the top bit down:
+ *
+ *     8         the priority, if the room has any
+ *     16 or 24  the top of the score, or of the promise if there is no score
+ *     8         the row
+ */
 enum { TICKET_ROW = TILE_CRITTERS - 1, CLOSE_TICKETS = 2 * TILE_CRITTERS };
 
 #define ENOUGH_TICKETS(shots) (16 + 3 * (shots))
@@ -29,15 +34,16 @@ ALWAYS_INLINE void sort_tickets(const int32_t *tickets, size_t count, int32_t *s
     ints before[TICKETS_MAX / LANES];
     for (size_t first = 0; first < count; first += LANES) {
         ints these = ints_at(tickets + first), lesser_count = ints_all(0);
+#pragma GCC unroll 4
         for (size_t other = 0; other < count; other++)
-            lesser_count = ints_select(ints_below(ints_all(tickets[other]), these),
-                                       lesser_count + 1, lesser_count);
+            lesser_count = ints_tally(lesser_count, ints_below(ints_all(tickets[other]), these));
         before[first / LANES] = lesser_count;
     }
     for (size_t i = 0; i < count; i++)
         sorted[((const field *)before)[i]] = tickets[i];
 }
 
+/* Stops once it has an eligible critter for each shot, and the next ticket is clearly worse. */
 ALWAYS_INLINE void consider_in_order(hunt *self, span tile, const int32_t *tickets, size_t count,
                                      bool plain) {
     int32_t sorted[TICKETS_MAX];
