@@ -34,6 +34,7 @@ static bool paint_reach(uint8_t *painted, const grid *cells, const parapet_room 
     memset(painted, 0, grid_cells(cells));
     for (uint32_t row = 0; row < room->towers.count; row++) {
         rule_tower tower = rule_tower_at(room, row, false);
+        /* The rule's rounding lets a tower hit what is a hair beyond its range. */
         double reach = ((double)tower.range + radius) * (1 + 0x1p-20);
         stripe across = lines_in_reach(&cells->axis[0], &tower, reach);
         stripe down = lines_in_reach(&cells->axis[1], &tower, reach);

@@ -16,10 +16,10 @@
 
 typedef struct hunt {
     rule_tower tower;
-    parapet_rank bar; /* what a critter must beat: the last of `kept` */
-    float bar_sq;     /* the bar's squared distance */
-    float limit_sq;   /* no greater estimate can win. It is finite, which shuts out PADDING. */
-    bool distance_decides;
+    parapet_rank bar;      /* what a critter must beat: the last of `kept` */
+    float bar_sq;          /* the bar's squared distance */
+    float limit_sq;        /* no greater estimate can win. It is finite, which shuts out PADDING. */
+    bool distance_decides; /* the nearest wins, so the limit can follow the bar */
     uint32_t kept_count;
     parapet_rank kept[PARAPET_SHOTS_MAX]; /* best first */
 } hunt;
@@ -36,6 +36,7 @@ ALWAYS_INLINE void hunt_limit(hunt *self, float distance_sq) {
     self->limit_sq = limit_sq < FLT_MAX ? limit_sq : FLT_MAX;
 }
 
+/* A plain room uses only the bar, and leaves the fields after `limit_sq` unset. */
 ALWAYS_INLINE void hunt_begin(hunt *self, const parapet_room *room, uint32_t row, bool plain) {
     const parapet_critters *critters = &room->critters;
     const rule_tower *tower = &self->tower;
@@ -46,7 +47,7 @@ ALWAYS_INLINE void hunt_begin(hunt *self, const parapet_room *room, uint32_t row
     if (plain)
         return;
     if (tower->shots == 0 || !(critters->layers || tower->mask & 1))
-        self->limit_sq = -1;
+        self->limit_sq = -1; /* it can hit nothing, so nothing passes the sieve */
     self->distance_decides = !critters->priority && !scored_column(tower, critters) &&
                              tower->policy != PARAPET_FARTHEST && tower->policy != PARAPET_RANDOM;
     self->kept_count = 0;

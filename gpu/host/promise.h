@@ -1,7 +1,9 @@
 /* Which of a span's rows a tower should try first.
  *
  * A row's promise is an integer that orders as the policy orders the row's estimated distance,
- * least first. Its bits are also those of a positive float, so it orders the same way as one. */
+ * least first. Its bits are also those of a positive float, so it orders the same way as one.
+ * For `farthest` they are inverted, and stay below DROPPED only thanks to ESTIMATE_FLOOR; a walk
+ * would never end otherwise. */
 #ifndef PARAPET_HOST_PROMISE_H
 #define PARAPET_HOST_PROMISE_H
 

@@ -1,6 +1,5 @@
 /* The towers' walks down the tree. A node has a child for each lane, and the most promising goes
- * first. That order is only a guess; what is skipped is decided by the sieve and the
- * exact bound. */
+ * first. That order is only a guess: the sieve and the exact bound decide what is skipped. */
 #include "gpu/host/kernels.h"
 #include "gpu/host/squad.h"
 
@@ -43,7 +42,9 @@ ALWAYS_INLINE bool look(walks *squad, size_t i, const tree *index, bool plain) {
     return *unvisited;
 }
 
-/* Takes the most promising child, and enters it unless its bound rules it out. */
+/* Takes the most promising child, and enters it unless its bound rules it out. A level is done once
+ * its last child is taken. To spare a branch, the level below is begun even if there is no child to
+ * enter; it is not pending then, so nothing reads it. */
 ALWAYS_INLINE void step(walks *squad, size_t i, const tree *index, bool plain) {
     const hunt *self = &squad->hunts[i];
     uint32_t level = __builtin_ctz(squad->pending[i]);
@@ -69,7 +70,7 @@ ALWAYS_INLINE void walk(walks *squad, tower_set walking, const tree *index, bool
             bool has_choice = look(squad, i, index, plain);
             scoring |= (tower_set)(!plain && has_choice & !squad->hunts[i].distance_decides) << i;
         }
-        EACH_TOWER (i, scoring)
+        EACH_TOWER (i, scoring) /* only to choose: the other children stay unvisited */
             narrow(&squad->hunts[i], children_at(squad, i, index), &squad->promise[i], &(ints){0});
         EACH_TOWER (i, walking) {
             step(squad, i, index, plain);

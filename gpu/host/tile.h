@@ -78,7 +78,7 @@ __attribute__((noinline, cold)) static bool any_elsewhere(const crowd *from, siz
 enum { NO_FAVOURITE = INT32_MAX };
 
 typedef struct favourite {
-    uint32_t row;
+    uint32_t row;    /* or NO_FAVOURITE */
     bool has_rivals; /* if not, and it is eligible, it is the tile's best */
 } favourite;
 
@@ -93,7 +93,8 @@ ALWAYS_INLINE favourite first_of_the_least(span tile, const ints *promise,
         return (favourite){NO_FAVOURITE, false};
 
     ints close = ints_least((ints)least) + CLOSE_PROMISES;
-    uint64_t lanes = 0, rows = 0;
+    uint64_t lanes = 0; /* LANES bits for each run: those of its lanes that have a close row */
+    uint64_t rows = 0;  /* the close rows of the first run that has any */
     EACH_RUN (run, tile)
         lanes |= (uint64_t)lanes_of(ints_below((ints)least_of_run[run], close)) << run * LANES;
     bool one_run = tile.vectors == RUN_VECTORS;
@@ -102,7 +103,8 @@ ALWAYS_INLINE favourite first_of_the_least(span tile, const ints *promise,
     EACH_VECTOR (i, run_of(tile, run))
         rows |= (uint64_t)lanes_of(ints_below(of_run[i], close)) << i * LANES;
     size_t row = tile.first + run * RUN_CRITTERS + __builtin_ctzll(rows);
-    bool several = (one_run ? 0 : lanes >> run * LANES >> LANES) | (rows & (rows - 1));
+    uint64_t in_later_runs = one_run ? 0 : lanes >> run * LANES >> LANES;
+    bool several = in_later_runs | (rows & (rows - 1));
     return (favourite){
         row, several && any_elsewhere(tile.low, tile.first, tile.vectors, promise, close[0], row)};
 }
