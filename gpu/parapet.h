@@ -133,7 +133,7 @@ PARAPET_API parapet_status parapet_target(parapet_engine *engine, const parapet_
  * last slice. Preparing or targeting anything else with this engine forgets the room. */
 PARAPET_API parapet_status parapet_prepare(parapet_engine *engine, const parapet_room *room);
 
-/* Answers some more of the prepared room's towers: as many as take some tens of milliseconds at the
+/* Answers some more of the prepared room's towers: as many as take a fifth of a second at the
  * very worst, and usually far less. `towers_left` reaches 0 with the last slice, and only then are
  * the hits sure to be there. */
 PARAPET_API parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left);

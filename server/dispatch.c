@@ -3,7 +3,7 @@
  * takes batches: a core gains nothing by them. */
 #include "server/dispatch.h"
 
-/* Costs are parapet_job_cost's. A core needs a few nanoseconds for each at the very worst. */
+/* Costs are parapet_job_cost's. A core needs about 20 nanoseconds for each at the very worst. */
 enum {
     INLINE_COST_MAX = 1 << 20,
     TRIAL_COST_MAX = 1 << 28,

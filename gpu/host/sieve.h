@@ -21,11 +21,11 @@ typedef struct span {
 
 #define VECTOR_OF(at, side, column, i) ((at).side->critters.column + (at).first + (i)*LANES)
 
-typedef enum reach { TO_POINT, TO_NEAR_SIDE, TO_FAR_SIDE } reach;
+typedef enum measure { TO_POINT, TO_NEAR_SIDE, TO_FAR_SIDE } measure;
 
 /* A NaN is passed on, so that padding stays out of reach wherever the tower is. */
 ALWAYS_INLINE floats estimate_axis(floats sum, float from, const float *low, const float *high,
-                                   reach to) {
+                                   measure to) {
     if (to == TO_POINT)
         return floats_add_square(sum, from - floats_at(low));
     floats to_low = floats_at(low) - from, from_high = from - floats_at(high);
@@ -34,7 +34,8 @@ ALWAYS_INLINE floats estimate_axis(floats sum, float from, const float *low, con
                                       : floats_max(floats_all(0), floats_max(to_low, from_high)));
 }
 
-ALWAYS_INLINE void estimate(const rule_tower *tower, span at, reach to, floats *sums, bool plain) {
+ALWAYS_INLINE void estimate(const rule_tower *tower, span at, measure to, floats *sums,
+                            bool plain) {
 #define ADD_AXIS(sum, axis, i)                                                                     \
     estimate_axis(sum, tower->axis, VECTOR_OF(at, low, axis, i), VECTOR_OF(at, high, axis, i), to)
     bool has_z = !plain && at.low->critters.z;

@@ -65,8 +65,9 @@ ALWAYS_INLINE void sweep(hunt *self, span tile, bool plain) {
              row += LANES) {
             span vector = {tile.low, tile.low, tile.first + row, 1, false};
             sieved found = sieve(self, vector, plain);
-            count +=
-                ints_pack(tickets + count, found.open, tickets_of(self, vector, found, row, plain));
+            if (lanes_of(found.open))
+                count += ints_pack(tickets + count, found.open,
+                                   tickets_of(self, vector, found, row, plain));
         }
         consider_in_order(self, tile, tickets, count, plain);
     }

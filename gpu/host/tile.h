@@ -38,14 +38,24 @@ ALWAYS_INLINE floats least_in_run(const void *run) {
     return floats_min(least[0], least[1]);
 }
 
+ALWAYS_INLINE floats least_in_tile(span tile, const floats *least_of_run) {
+    floats least = least_of_run[0];
+    EACH_RUN (run, tile)
+        least = run ? floats_min(least, least_of_run[run]) : least;
+    return least;
+}
+
+ALWAYS_INLINE bool any_at_most(span tile, const floats *least_of_run, float limit) {
+    return lanes_of(floats_at_most(least_in_tile(tile, least_of_run), floats_all(limit)));
+}
+
 ALWAYS_INLINE bool tile_in_reach(const hunt *self, span tile, bool plain) {
-    floats least = floats_all(INFINITY);
+    floats least_of_run[TILE_RUNS] = {0}, distance_sq[RUN_VECTORS];
     EACH_RUN (run, tile) {
-        floats distance_sq[RUN_VECTORS];
         estimate(&self->tower, run_of(tile, run), TO_POINT, distance_sq, plain);
-        least = run ? floats_min(least, least_in_run(distance_sq)) : least_in_run(distance_sq);
+        least_of_run[run] = least_in_run(distance_sq);
     }
-    return lanes_of(floats_at_most(least, floats_all(self->limit_sq)));
+    return any_at_most(tile, least_of_run, self->limit_sq);
 }
 
 /* In a plain room nothing is dropped, since only the least need be held against the limit. */
@@ -85,14 +95,8 @@ typedef struct favourite {
 /* The first of the critters whose promises are too close to the least to tell apart. The others
  * are no rivals if they share its spot, as a crowd does where it spawns. */
 ALWAYS_INLINE favourite first_of_the_least(span tile, const ints *promise,
-                                           const floats *least_of_run, float limit) {
-    floats least = least_of_run[0];
-    EACH_RUN (run, tile)
-        least = run ? floats_min(least, least_of_run[run]) : least;
-    if (!lanes_of(floats_at_most(least, floats_all(limit))))
-        return (favourite){NO_FAVOURITE, false};
-
-    ints close = ints_least((ints)least) + CLOSE_PROMISES;
+                                           const floats *least_of_run) {
+    ints close = ints_least((ints)least_in_tile(tile, least_of_run)) + CLOSE_PROMISES;
     uint64_t lanes = 0; /* LANES bits for each run: those of its lanes that have a close row */
     uint64_t rows = 0;  /* the close rows of the first run that has any */
     EACH_RUN (run, tile)
@@ -118,13 +122,15 @@ ALWAYS_INLINE favourite tile_favourite(const hunt *self, span tile, bool plain) 
         find_promises(self, run_of(tile, run), promise + run * RUN_VECTORS, plain);
         least_of_run[run] = least_in_run(promise + run * RUN_VECTORS);
     }
+    if (!any_at_most(tile, least_of_run, plain ? self->limit_sq : FLT_MAX))
+        return (favourite){NO_FAVOURITE, false};
     if (!plain && !self->distance_decides) {
         if (!narrow(self, tile, promise, fields))
             return (favourite){NO_FAVOURITE, false};
         EACH_RUN (run, tile)
             least_of_run[run] = least_in_run(promise + run * RUN_VECTORS);
     }
-    return first_of_the_least(tile, promise, least_of_run, plain ? self->limit_sq : FLT_MAX);
+    return first_of_the_least(tile, promise, least_of_run);
 }
 
 /* Considers the favourite, and says whether that settles the tile. */
