@@ -22,7 +22,7 @@ static void take_key(parapet_message *message, const parapet_text *text) {
         parapet_note_unknown_key(message, "", text);
     } else if (envelope->named >> key & 1) {
         PARAPET_REFUSE(message, PARAPET_ERROR_BAD_REQUEST, key == PACKED,
-                       "%.8s: given twice; keys match in any letter case, so keep one",
+                       "%s: given twice; keys match in any letter case, so keep one",
                        keys[key].name);
         envelope->key = SKIPPED;
     }
@@ -129,7 +129,7 @@ void parapet_envelope_take(parapet_message *message, parapet_cursor *cursor) {
     } else if (key == PACKED) {
         parapet_packed_take(&parser->packed, message, token);
     } else if (token->kind != PARAPET_TOKEN_END && !take_value(message, token, &complaint)) {
-        PARAPET_BAD_REQUEST(message, "%.8s: %s", keys[key].name, complaint.text);
+        PARAPET_BAD_REQUEST(message, "%s: %s", keys[key].name, complaint.text);
     }
 }
 

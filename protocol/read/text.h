@@ -38,7 +38,7 @@ bool parapet_text_is(const parapet_text *text, const char *word);
 /* A key's name in lower case and without underscores, padded with NULs: the form in which keys are
  * compared. A name that does not fit is all NULs, and matches no key. */
 typedef union parapet_key {
-    char name[8];
+    char name[sizeof(uint64_t) + 1]; /* the last is only for a literal's NUL */
     uint64_t code;
 } parapet_key;
 
