@@ -85,7 +85,7 @@ static inline uint64_t renumber(const uint64_t *key, byte_worths worths) {
 }
 
 /* Each byte becomes a digit, whose base is the number of values that occur in its place. */
-void parapet_keys_squeeze(parapet_keys *keys) {
+static void drop_unused_values(parapet_keys *keys) {
     uint64_t *first = keys->keys, *end = first + keys->count, unit = 1;
     bool occurs[KEY_BYTES][BYTE_VALUES] = {0};
     for (const uint64_t *key = first; key < end; key++) {
@@ -108,4 +108,30 @@ void parapet_keys_squeeze(parapet_keys *keys) {
         *key = renumber(key, worths);
     keys->min = renumber(&keys->min, worths);
     keys->max = renumber(&keys->max, worths);
+}
+
+/* Guesses from how often two keys that lie far apart start alike. */
+static bool start_with_few_words(const parapet_keys *keys) {
+    enum { PAIRS = 32, WORD_BYTES = 3 };
+    size_t step = keys->count / PAIRS / 2, alike = 0;
+    for (size_t pair = 0; pair < PAIRS; pair++) {
+        uint64_t differ = keys->keys[pair * step] ^ keys->keys[(PAIRS + pair) * step];
+        alike += differ >> 8 * (KEY_BYTES - WORD_BYTES) == 0;
+    }
+    return alike > 1;
+}
+
+static void keep_first_difference(parapet_keys *keys) {
+    int dropped = (63 - __builtin_clzll(keys->min ^ keys->max)) / 8 * 8;
+    for (uint64_t *key = keys->keys, *end = key + keys->count; key < end; key++)
+        *key >>= dropped;
+    keys->min >>= dropped;
+    keys->max >>= dropped;
+}
+
+void parapet_keys_squeeze(parapet_keys *keys) {
+    if (start_with_few_words(keys))
+        keep_first_difference(keys);
+    else
+        drop_unused_values(keys);
 }

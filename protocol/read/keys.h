@@ -20,7 +20,9 @@ bool parapet_ids_ascend(const parapet_labels *ids);
 void parapet_keys_make(parapet_keys *keys, const parapet_labels *ids);
 
 /* Text uses few of a byte's values. This renumbers the keys as if no others existed, which makes
- * hexadecimal digits as even as random bits, and a counter in decimal nearly dense. */
+ * hexadecimal digits as even as random bits, and a counter in decimal nearly dense. Ids such as
+ * "bat_7" and "goblin_8" keep only one letter, so that each word's counter gets whole keys later.
+ * The keys must differ somewhere, and still do afterwards. */
 void parapet_keys_squeeze(parapet_keys *keys);
 
 #endif
