@@ -1,7 +1,9 @@
-/* The search of a tile that one favourite cannot settle, as for a tower of several shots.
+/* The search of a tile that one favourite cannot settle: one with near ties, or any tile for a
+ * tower of several shots.
  *
- * The critters that pass the sieve are put roughly in order first. Each then joins the end of the
- * tower's list, where the processor expects it, and most never meet the exact rule. */
+ * For several shots, the critters that pass the sieve are put roughly in order first. Each then
+ * joins the end of the tower's list, where the processor expects it, and most never meet the exact
+ * rule. */
 #ifndef PARAPET_HOST_SWEEP_H
 #define PARAPET_HOST_SWEEP_H
 
@@ -19,12 +21,11 @@ enum { TICKET_ROW = TILE_CRITTERS - 1, CLOSE_TICKETS = 2 * TILE_CRITTERS };
 #define ENOUGH_TICKETS(shots) (16 + 3 * (shots))
 enum { TICKETS_MAX = ENOUGH_TICKETS(PARAPET_SHOTS_MAX) + LANES };
 
-ALWAYS_INLINE ints tickets_of(const hunt *self, span vector, sieved found, int32_t row,
-                              bool plain) {
-    ints start = promise_of(self, found.open, found.distance_sq, plain), fields;
-    if (!plain && find_scores(&self->tower, vector, &fields))
+ALWAYS_INLINE ints tickets_of(const hunt *self, span vector, sieved found, int32_t row) {
+    ints start = promise_of(self, found.open, found.distance_sq, false), fields;
+    if (find_scores(&self->tower, vector, &fields))
         start = fields;
-    if (!plain && find_priorities(vector, &fields))
+    if (find_priorities(vector, &fields))
         start = (ints)((words)fields << 24 | ((words)start ^ 0x80000000U) >> 8);
     return (start & ~TICKET_ROW) | (lane_numbers() + row);
 }
@@ -44,32 +45,47 @@ ALWAYS_INLINE void sort_tickets(const int32_t *tickets, size_t count, int32_t *s
 }
 
 /* Stops once it has an eligible critter for each shot, and the next ticket is clearly worse. */
-ALWAYS_INLINE void consider_in_order(hunt *self, span tile, const int32_t *tickets, size_t count,
-                                     bool plain) {
+ALWAYS_INLINE void consider_in_order(hunt *self, span tile, const int32_t *tickets, size_t count) {
     int32_t sorted[TICKETS_MAX];
     sort_tickets(tickets, count, sorted);
     int64_t last_chance = INT32_MAX;
     for (size_t i = 0, eligible = 0; i < count && sorted[i] <= last_chance; i++) {
-        if (hunt_consider(self, tile.low, tile.first + (sorted[i] & TICKET_ROW), plain) &&
+        if (hunt_consider(self, tile.low, tile.first + (sorted[i] & TICKET_ROW), false) &&
             ++eligible == self->tower.shots)
             last_chance = (int64_t)sorted[i] + CLOSE_TICKETS;
     }
 }
 
+ALWAYS_INLINE span vector_of(span tile, size_t row) {
+    return (span){tile.low, tile.low, tile.first + row, 1, false};
+}
+
 /* The sort is quadratic, so it takes only enough tickets at a time to raise the bar well. */
-ALWAYS_INLINE void sweep(hunt *self, span tile, bool plain) {
+ALWAYS_INLINE void sweep_for_shots(hunt *self, span tile) {
     int32_t tickets[TICKETS_MAX];
-    for (size_t row = 0; row < tile.vectors * LANES;) {
+    size_t rows = tile.vectors * LANES, enough = ENOUGH_TICKETS(self->tower.shots);
+    for (size_t row = 0; row < rows;) {
         size_t count = 0;
-        for (; row < tile.vectors * LANES && count < ENOUGH_TICKETS(self->tower.shots);
-             row += LANES) {
-            span vector = {tile.low, tile.low, tile.first + row, 1, false};
-            sieved found = sieve(self, vector, plain);
+        for (; row < rows && count < enough; row += LANES) {
+            sieved found = sieve(self, vector_of(tile, row), false);
             if (lanes_of(found.open))
                 count += ints_pack(tickets + count, found.open,
-                                   tickets_of(self, vector, found, row, plain));
+                                   tickets_of(self, vector_of(tile, row), found, row));
         }
-        consider_in_order(self, tile, tickets, count, plain);
+        consider_in_order(self, tile, tickets, count);
+    }
+}
+
+ALWAYS_INLINE void sweep(hunt *self, span tile, bool plain) {
+    if (!plain && self->tower.shots > 1) {
+        sweep_for_shots(self, tile);
+        return;
+    }
+    /* No estimate can put near ties in order. */
+    for (size_t row = 0; row < tile.vectors * LANES; row += LANES) {
+        lane_set lanes = lanes_of(sieve(self, vector_of(tile, row), plain).open);
+        for (; lanes; lanes &= lanes - 1)
+            hunt_consider(self, tile.low, tile.first + row + __builtin_ctz(lanes), plain);
     }
 }
 
