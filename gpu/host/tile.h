@@ -71,9 +71,9 @@ ALWAYS_INLINE void find_promises(const hunt *self, span run, ints *promise, bool
 
 /* Whether any row with a promise below `close` is on another spot than `row`. Inlined, it would
  * cost the usual path its registers. */
-__attribute__((noinline)) static bool any_elsewhere(const crowd *from, size_t first,
-                                                          size_t vectors, const ints *promise,
-                                                          int32_t close, size_t row) {
+__attribute__((noinline)) static bool any_elsewhere(const crowd *from, size_t first, size_t vectors,
+                                                    const ints *promise, int32_t close,
+                                                    size_t row) {
     lane_mask found = mask_of(0);
     for (uint32_t column = COLUMN_X; column <= COLUMN_Z; column++) {
         const word *values = crowd_column(from, column);
