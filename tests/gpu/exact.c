@@ -64,19 +64,13 @@ ENGINE_TEST(any_mix_of_columns) {
 ENGINE_TEST(the_deepest_tree_that_a_test_can_afford) {
     for (unsigned columns = WITH_RANGE; columns <= WITH_ALL; columns += WITH_ALL - WITH_RANGE) {
         recipe wanted = {columns, 400, 64 * 64 * 64 + 1, LAYOUT_LANES, columns, false};
-        parapet_room room = fixture_room(with, wanted);
-        cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
-        room.towers.count = 40;
-        expect_exact(&room, wanted);
+        fixture_check_some(with, wanted, 40);
     }
 }
 
 ENGINE_TEST(a_huge_crowd_is_half_out_of_reach) {
     recipe wanted = {8, 4000, 500000, LAYOUT_FIELD, WITH_ALL | WITH_SHORT_REACH, false};
-    parapet_room room = fixture_room(with, wanted);
-    cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
-    room.towers.count = 40;
-    expect_exact(&room, wanted);
+    fixture_check_some(with, wanted, 40);
 }
 
 /* Enough for the GPU to take it in many pieces, with large rooms among the small. */

@@ -195,9 +195,15 @@ void expect_exact(const parapet_room *room, recipe made_from) {
                  made_from.layout, made_from.with);
 }
 
-void fixture_check(fixture *self, recipe wanted) {
-    parapet_room room = fixture_room(self, wanted);
+parapet_room fixture_check_some(fixture *self, recipe wanted, uint32_t towers) {
+    parapet_room room = fixture_room(self, wanted), some = room;
     cr_assert_eq(parapet_target(self->engine, &room, 1), PARAPET_OK, "%s",
                  parapet_engine_describe(self->engine)->last_fault);
-    expect_exact(&room, wanted);
+    some.towers.count = towers;
+    expect_exact(&some, wanted);
+    return room;
+}
+
+void fixture_check(fixture *self, recipe wanted) {
+    fixture_check_some(self, wanted, wanted.towers);
 }

@@ -68,6 +68,9 @@ void expect_exact(const parapet_room *room, recipe made_from);
 /* Makes the room, targets it and expects it to be exact. */
 void fixture_check(fixture *self, recipe wanted);
 
+/* The same for a room too large for the plain loop: only its first towers are checked. */
+parapet_room fixture_check_some(fixture *self, recipe wanted, uint32_t towers);
+
 #define ON_ENGINE(suite, name, kind, simd)                                                         \
     Test(suite, name, .timeout = 600) {                                                            \
         fixture with = fixture_open(kind, simd);                                                   \

@@ -1,14 +1,19 @@
 /* The turns that only the CPU engine takes. */
 #include "tests/gpu/fixture.h"
 
-#include "gpu/host/kernels.h"
+#include "gpu/host/cpu_engine.h"
 #include "tools/scene/scene.h"
 
-static void target_and_check_some(fixture *with, recipe wanted) {
-    parapet_room room = fixture_room(with, wanted), some = room;
-    cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
-    some.towers.count = 16;
-    expect_exact(&some, wanted);
+/* Also makes sure that the engine's estimates still send the room this way. */
+static void check_districts(fixture *with, recipe wanted, bool is_culled) {
+    parapet_room room = fixture_check_some(with, wanted, 16);
+    cpu_engine probe;
+    parapet_cpu_init(&probe, parapet_engine_describe(with->engine)->simd);
+    parapet_cpu_prepare(&probe, &room);
+    cr_assert(probe.indexed);
+    cr_assert_gt(probe.candidates.critters.count, CPU_WHOLE_CRITTERS_MAX);
+    cr_assert_eq(probe.candidates.place != NULL, is_culled);
+    parapet_cpu_trim(&probe);
 }
 
 CPU_TEST(a_crowd_is_sorted_a_district_at_a_time) {
@@ -16,14 +21,14 @@ CPU_TEST(a_crowd_is_sorted_a_district_at_a_time) {
     uint32_t critters = CPU_WHOLE_CRITTERS_MAX + 1;
     for (uint32_t i = 0; i < 3; i++) {
         unsigned columns = i == 1 ? WITH_ALL : 0;
-        target_and_check_some(with, (recipe){i, 200, critters, layouts[i], columns, false});
+        check_districts(with, (recipe){i, 200, critters, layouts[i], columns, false}, false);
     }
 }
 
-/* The towers reach about two thirds of the map. */
+/* The towers reach a little over half of the map. */
 CPU_TEST(what_a_cull_leaves_is_sorted_a_district_at_a_time) {
     unsigned columns = WITH_RANGE | WITH_SHORT_REACH | WITH_POLICY | WITH_HP;
-    target_and_check_some(with, (recipe){8, 14000, 1100000, LAYOUT_FIELD, columns, false});
+    check_districts(with, (recipe){8, 11000, 1100000, LAYOUT_FIELD, columns, false}, true);
 }
 
 CPU_TEST(a_squad_of_any_size_is_answered) {
