@@ -1,19 +1,18 @@
 /* An integer's key is itself, and a string's is the first eight bytes that matter. */
 #include "protocol/read/keys.h"
 
+#include "protocol/read/word.h"
+
 enum { KEY_BYTES = 8, BYTE_VALUES = 256 };
 
 /* Eight bytes of a string from `depth` on, with zeros for those past its end. */
 static inline uint64_t text_key(const parapet_labels *ids, uint32_t row, size_t depth) {
-    static const uint64_t past_end[KEY_BYTES + PARAPET_LABEL_BYTES_MAX] = {
-        UINT64_MAX,       UINT64_MAX >> 8,  UINT64_MAX >> 16, UINT64_MAX >> 24,
-        UINT64_MAX >> 32, UINT64_MAX >> 40, UINT64_MAX >> 48, UINT64_MAX >> 56};
     size_t size;
     uint64_t word;
     const char *text = parapet_labels_text(ids, row, &size);
     size_t start = depth < size ? depth : size;
     memcpy(&word, text + start, sizeof word);
-    return __builtin_bswap64(word) & ~past_end[size - start];
+    return __builtin_bswap64(word) & ~parapet_word_below(size - start);
 }
 
 /* Two keys settle most pairs, and each is made only once. */

@@ -11,6 +11,7 @@
 #define PARAPET_PROTOCOL_READ_SEGMENTS_H
 
 #include "protocol/read/shape.h"
+#include "protocol/read/word.h"
 
 #include <string.h>
 
@@ -70,15 +71,12 @@ static inline parapet_segment *parapet_segment_at(const parapet_segments *segmen
  * `colon` is how far in the first one is, or 0 if there is none among the first bytes. Looks at up
  * to 8 bytes before the start. */
 static inline uint64_t parapet_segment_code(const char *start, size_t colon, const char *end) {
-    static const uint64_t before_start[PARAPET_SEGMENT_END_BYTES] = {
-        UINT64_MAX,       UINT64_MAX >> 8,  UINT64_MAX >> 16, UINT64_MAX >> 24,
-        UINT64_MAX >> 32, UINT64_MAX >> 40, UINT64_MAX >> 48, UINT64_MAX >> 56};
     enum { KINDS_OF_BYTE = 0x7070 }; /* these bits make all digits alike */
     uint64_t key;
     uint16_t ending;
     memcpy(&key, start + colon - sizeof key, sizeof key);
     memcpy(&ending, end - sizeof ending, sizeof ending);
-    return (key | before_start[colon]) + colon + (ending & KINDS_OF_BYTE);
+    return (key | parapet_word_below(colon)) + colon + (ending & KINDS_OF_BYTE);
 }
 
 static inline uint16_t *parapet_segment_slot(const parapet_segments *segments, uint64_t code) {
