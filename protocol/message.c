@@ -37,8 +37,8 @@ void parapet_message_destroy(parapet_message *message) {
     parapet_buffer_release(&message->token);
     parapet_buffer_release(&message->ignored);
     parapet_buffer_release(&message->parser->sort_space);
-    parapet_segments_release(&message->parser->towers.segments);
-    parapet_segments_release(&message->parser->critters.segments);
+    parapet_buffer_release(&message->parser->towers.segments.known);
+    parapet_buffer_release(&message->parser->critters.segments.known);
     free(message);
 }
 
@@ -46,6 +46,6 @@ size_t parapet_message_bytes(const parapet_message *message) {
     return sizeof(message_and_parser) + parapet_tower_list_bytes(&message->towers) +
            parapet_table_bytes(&message->critters.table) + message->token.capacity +
            message->ignored.capacity + message->parser->sort_space.capacity +
-           parapet_segments_bytes(&message->parser->towers.segments) +
-           parapet_segments_bytes(&message->parser->critters.segments);
+           message->parser->towers.segments.known.capacity +
+           message->parser->critters.segments.known.capacity;
 }

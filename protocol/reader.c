@@ -106,12 +106,14 @@ static bool read_message(const parapet_reader *reader, parapet_message *message,
     parapet_parser *parser = message->parser;
     parser->reader = reader;
     parser->first_byte = cursor->at;
-    parser->towers.trace.start = parser->critters.trace.start = NULL;
+    parapet_list_stop_learning(&parser->towers);
+    parapet_list_stop_learning(&parser->critters);
 
     uint64_t allowed = reader->limits.message_bytes_max - parser->size;
     bool has_excess = (uint64_t)(cursor->end - cursor->at) > allowed;
     if (has_excess)
         cursor->end = cursor->at + allowed;
+    parser->end_byte = cursor->end;
 
     bool ended = !parser->in_columns && read_json(message, cursor);
     if (parser->in_columns)

@@ -88,14 +88,14 @@ static inline int32_t *find_commas(const char *text, int32_t from, ptrdiff_t siz
 _Static_assert(sizeof(short_lanes) >= PARAPET_LABELS_PADDING, "ids' text is padded");
 
 /* Space for a block of a field's cells, or of the ids' values. NULL when memory runs out. */
-static inline void *reserve_values(const parapet_match *match, unsigned field) {
+static inline void *reserve_values(const parapet_match *match, unsigned field, uint32_t rows) {
     if (field != PARAPET_FIELD_ID)
-        return parapet_rows_reserve(match->rows, field, ROWS);
+        return parapet_rows_reserve(match->rows, field, rows);
     parapet_labels *ids = &match->rows->table->ids;
-    bool reserved =
-        parapet_buffer_reserve(&ids->values, ROWS * sizeof(int64_t)) &&
-        (match->id_kind != PARAPET_LABEL_STRING ||
-         parapet_buffer_reserve(&ids->text, ROWS * PARAPET_LABEL_BYTES_MAX + sizeof(short_lanes)));
+    bool reserved = parapet_buffer_reserve(&ids->values, rows * sizeof(int64_t)) &&
+                    (match->id_kind != PARAPET_LABEL_STRING ||
+                     parapet_buffer_reserve(&ids->text, (size_t)rows * PARAPET_LABEL_BYTES_MAX +
+                                                            sizeof(short_lanes)));
     return reserved ? ids->values.data + ids->values.size : NULL;
 }
 

@@ -102,24 +102,39 @@ static unsigned position_step(const parapet_entity *entity, const parapet_token 
     return entity->position_is_list ? AFTER_AXIS + entity->axis : IN_OBJECT;
 }
 
-static void trace_stop(parapet_list *list, const parapet_json *json, unsigned step,
-                       const char *end) {
-    const parapet_entity *entity = &list->entity;
-    if (json->depth - PARAPET_ENTITY_DEPTH > PARAPET_STATE_CONTAINERS_MAX) {
-        list->trace.start = NULL;
-        return;
-    }
-    parapet_state containers = 1;
+static void note_value(parapet_list *list, parapet_value value) {
+    parapet_trace_value(&list->trace, &value);
+    list->cutting.value = value;
+}
+
+static parapet_state state_of(const parapet_entity *entity, const parapet_json *json,
+                              unsigned step) {
+    parapet_state containers = json->depth > PARAPET_ENTITY_DEPTH;
     for (uint32_t depth = PARAPET_ENTITY_DEPTH; depth < json->depth; depth++)
         containers = containers << 1 | json->is_object[depth];
-    parapet_trace_stop(&list->trace,
-                       (parapet_state)entity->named << PARAPET_STATE_NAMED |
-                           (parapet_state)entity->given << PARAPET_STATE_GIVEN |
-                           (parapet_state)entity->named_axes << PARAPET_STATE_NAMED_AXES |
-                           (parapet_state)entity->given_axes << PARAPET_STATE_GIVEN_AXES |
-                           (parapet_state)step << PARAPET_STATE_PLACE |
-                           containers << PARAPET_STATE_CONTAINERS,
-                       end);
+    return (parapet_state)entity->named << PARAPET_STATE_NAMED |
+           (parapet_state)entity->given << PARAPET_STATE_GIVEN |
+           (parapet_state)entity->named_axes << PARAPET_STATE_NAMED_AXES |
+           (parapet_state)entity->given_axes << PARAPET_STATE_GIVEN_AXES |
+           (parapet_state)step << PARAPET_STATE_PLACE | containers << PARAPET_STATE_CONTAINERS;
+}
+
+/* A value of any kind and depth has ended, and so has a segment if a comma follows. */
+static void note_stop(parapet_list *list, const parapet_message *message, unsigned step,
+                      const char *end) {
+    const parapet_parser *parser = message->parser;
+    if (parapet_is_refused(message) ||
+        parser->json.depth - PARAPET_ENTITY_DEPTH > PARAPET_STATE_CONTAINERS_MAX)
+        list->cutting.start = NULL;
+    if (!list->cutting.start)
+        return;
+    while (end < parser->end_byte && parapet_is_space(*end))
+        end++;
+    if (end == parser->end_byte || *end != ',')
+        return;
+    parapet_state state = state_of(&list->entity, &parser->json, step);
+    list->has_news |= parapet_segments_learn(&list->segments, &list->cutting, end, state);
+    list->cutting = (parapet_cutting){.start = end + 1, .before = state};
 }
 
 static bool skip_past(parapet_cursor *cursor, char mark) {
@@ -140,7 +155,7 @@ static bool take_vector(parapet_list *list, parapet_message *message, const para
     /* With escapes, the text is not where its bytes are. */
     if (!string->start || (size_t)(string->end - string->start) != text->size + 2 ||
         text->size > PARAPET_SHAPE_VECTOR_BYTES_MAX)
-        list->trace.start = NULL;
+        parapet_list_stop_learning(list);
 
     parapet_cursor cursor = {text->bytes, text->bytes + text->size};
     unsigned axis = 0;
@@ -150,11 +165,12 @@ static bool take_vector(parapet_list *list, parapet_message *message, const para
         if (start == cursor.end || parapet_token_scan(&number, &cursor) != PARAPET_SCAN_DONE)
             return false;
         store_axis(list, message, axis, &number);
-        if (!list->trace.start)
+        if (!parapet_list_is_learning(list))
             continue;
         const char *end = string->start + 1 + (cursor.at - text->bytes);
-        parapet_trace_decimal(&list->trace, axis, end - (cursor.at - start), end);
-        trace_stop(list, &message->parser->json, AFTER_AXIS + axis, end);
+        parapet_gap gap = {.kind = PARAPET_GAP_DECIMAL, .field = (uint8_t)axis};
+        note_value(list, (parapet_value){gap, end - (cursor.at - start), end});
+        note_stop(list, message, AFTER_AXIS + axis, end);
     }
     return axis > PARAPET_FIELD_Y && skip_past(&cursor, ')') && cursor.at == cursor.end;
 }
@@ -222,17 +238,17 @@ static void take_token(parapet_list *list, parapet_message *message, const parap
         field = take_inside_position(list, message, token);
     }
     /* A null stores nothing, so it becomes part of a literal. */
-    if (parapet_token_is_scalar(token) && token->kind != PARAPET_TOKEN_NULL &&
-        field != PARAPET_FIELD_POSITION)
-        parapet_trace_token(&list->trace, list->rows.schema, field, token);
+    if (parapet_list_is_learning(list) && parapet_token_is_scalar(token) &&
+        token->kind != PARAPET_TOKEN_NULL && field != PARAPET_FIELD_POSITION)
+        note_value(list, parapet_value_of(list->rows.schema, field, token));
 }
 
 void parapet_entity_take(parapet_list *list, parapet_message *message, const parapet_token *token) {
     bool is_end = token->kind == PARAPET_TOKEN_END;
     if (!is_end)
         take_token(list, message, token);
-    if (list->trace.start && (is_end || parapet_token_is_scalar(token)))
-        trace_stop(list, &message->parser->json, position_step(&list->entity, token), token->end);
+    if (list->cutting.start && (is_end || parapet_token_is_scalar(token)))
+        note_stop(list, message, position_step(&list->entity, token), token->end);
 }
 
 void parapet_entity_end(parapet_list *list, parapet_message *message) {
@@ -248,4 +264,5 @@ void parapet_entity_end(parapet_list *list, parapet_message *message) {
         refuse_mixed_ids(list, message, PARAPET_LABEL_ABSENT);
     ids->count = ++list->rows.count;
     list->trace.id_kind = ids->kind;
+    note_stop(list, message, OUTSIDE, message->parser->json.token.end);
 }

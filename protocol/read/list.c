@@ -5,7 +5,7 @@
 #include "protocol/read/entity.h"
 #include "protocol/read/parser.h"
 
-#include <sys/param.h>
+#include <string.h>
 
 /* A try that covers fewer entities than this has cost more than it saved. */
 enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, VARIED_BLOCKS_MAX = 63 };
@@ -13,21 +13,26 @@ enum { WORTHWHILE_ROWS = 3, CAUTIOUS_BLOCK_ROWS = 8, MISSES_MAX = 8, VARIED_BLOC
 /* A list of one shape needs no more tries than this: one with the old shape, one with its own. */
 enum { TRIES_IF_ALIKE = 2 };
 
-/* The matcher keeps its distance from the end of a read, so the last bytes are not worth a try. */
-enum { WORTHWHILE_BYTES = 64 };
+/* The matcher keeps its distance from the end of a read, so the last bytes are not worth a try.
+ * One with segments costs more, and an entity left there is no sign that the entities vary. */
+enum { SHAPE_BYTES_MIN = 64, SEGMENTS_BYTES_MIN = 256 };
 
 void parapet_list_forget(parapet_list *list) {
     list->shape.gap_count = 0;
-    parapet_segments_forget(&list->segments);
+    parapet_segments_forget(&list->segments, PARAPET_LABEL_ABSENT);
 }
 
 void parapet_list_begin(parapet_list *list, const parapet_token *token) {
     list->is_object = token->kind == PARAPET_TOKEN_OBJECT;
     list->tries = list->misses = list->pause = 0;
-    list->had_short_run = false;
-    list->trace.start = NULL;
+    list->has_news = false;
+    parapet_list_stop_learning(list);
     if (parapet_segments_count(&list->segments) == PARAPET_SEGMENTS_MAX)
-        parapet_segments_forget(&list->segments);
+        parapet_segments_forget(&list->segments, PARAPET_LABEL_ABSENT);
+}
+
+static ptrdiff_t bytes_left(const parapet_cursor *cursor) {
+    return cursor->end - cursor->at;
 }
 
 /* Returns how many entities of the block were taken. */
@@ -59,13 +64,12 @@ static bool match_shape(parapet_list *list, const parapet_parser *parser, parape
  * after 1, 2, 4 blocks and so on, and while that goes well the segments only step over the odd
  * entity. A long run ends early, so that the tokenizer can teach a shape that suits better. */
 static void match_segments(parapet_list *list, const parapet_parser *parser, parapet_match match) {
-    static const uint32_t sizes[] = {1, CAUTIOUS_BLOCK_ROWS, PARAPET_MATCH_ROWS_MAX};
     match.segments = &list->segments;
     match.id_kind = list->segments.id_kind;
-    for (uint32_t blocks = 0; blocks < VARIED_BLOCKS_MAX;) {
-        uint32_t size = sizes[MIN(blocks, 2)];
-        if (match_block(&match, parser, size) < MIN(size, CAUTIOUS_BLOCK_ROWS))
-            return; /* a block that is only somewhat short may just have had many commas */
+    for (uint32_t blocks = 0;
+         blocks < VARIED_BLOCKS_MAX && bytes_left(match.cursor) >= SEGMENTS_BYTES_MIN;) {
+        if (match_block(&match, parser, blocks ? UINT32_MAX : 1) == 0)
+            return;
         blocks++;
         if ((blocks & (blocks - 1)) == 0 && match_shape(list, parser, match) &&
             !list->had_short_run)
@@ -86,30 +90,40 @@ static void match_entities(parapet_list *list, parapet_parser *parser, parapet_c
                            .first_byte = parser->first_byte,
                            .cursor = cursor};
     uint32_t before = list->rows.count;
-    bool has_news = list->tries >= TRIES_IF_ALIKE && list->trace.start &&
-                    parapet_segments_learn(&list->segments, &list->trace, cursor->at);
     if (!match_shape(list, parser, match) && list->trace.start &&
         parapet_shape_learn(&list->shape, &list->trace, cursor->at))
         match_shape(list, parser, match);
     if (list->tries++ > 0 && parapet_segments_count(&list->segments) > 0)
         match_segments(list, parser, match);
-    bool paid = (has_news && parapet_segments_count(&list->segments) <= PARAPET_SEGMENTS_FEW) ||
-                list->rows.count - before >= WORTHWHILE_ROWS;
+    bool paid =
+        (list->has_news && parapet_segments_count(&list->segments) <= PARAPET_SEGMENTS_FEW) ||
+        list->rows.count - before >= WORTHWHILE_ROWS;
     list->misses = paid ? 0 : list->misses + (list->misses < MISSES_MAX);
     list->pause = (1U << list->misses) / 4;
 }
 
-static bool has_bytes_to_match(const parapet_cursor *cursor) {
-    return cursor->end - cursor->at >= WORTHWHILE_BYTES;
+/* The entity's first segment starts at the comma before it. */
+static void begin_learning(parapet_list *list, const parapet_parser *parser, const char *inside) {
+    list->trace.start = inside;
+    list->trace.count = 0;
+    list->has_news = false;
+    if (list->tries < TRIES_IF_ALIKE || parser->end_byte - inside < SEGMENTS_BYTES_MIN)
+        return;
+    parapet_label_kind id_kind = list->rows.table->ids.kind;
+    if (list->segments.id_kind != id_kind)
+        parapet_segments_forget(&list->segments, id_kind);
+    const char *comma = memrchr(parser->first_byte, ',', (size_t)(inside - parser->first_byte));
+    list->cutting = (parapet_cutting){.start = comma ? comma + 1 : NULL};
 }
 
 static void begin_entity(parapet_list *list, parapet_message *message, parapet_cursor *cursor) {
     parapet_rows *rows = &list->rows;
-    if (has_bytes_to_match(cursor))
+    if (bytes_left(cursor) >= SHAPE_BYTES_MIN)
         match_entities(list, message->parser, cursor);
     list->entity = (parapet_entity){0};
-    list->trace.start = list->pause || !has_bytes_to_match(cursor) ? NULL : cursor->at;
-    list->trace.count = list->trace.stop_count = 0;
+    parapet_list_stop_learning(list);
+    if (!list->pause && bytes_left(cursor) >= SHAPE_BYTES_MIN)
+        begin_learning(list, message->parser, cursor->at);
     if (rows->count == rows->count_max)
         PARAPET_REFUSE(message, PARAPET_ERROR_TOO_LARGE, false,
                        "%s: more than %u in one tick; the server's %s sets this limit",

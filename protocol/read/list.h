@@ -20,10 +20,21 @@ typedef struct parapet_list {
     uint32_t misses;    /* tries that failed in a row */
     uint32_t pause;     /* entities to go before the next try */
     bool had_short_run; /* so a whole block would likely be wasted */
+    bool has_news;      /* the last entity taught a segment */
     parapet_trace trace;
+    parapet_cutting cutting;
     parapet_shape shape; /* these two are kept from one message to the next */
     parapet_segments segments;
 } parapet_list;
+
+/* Whether the entity that the tokenizer is in may teach a shape or segments. */
+static inline bool parapet_list_is_learning(const parapet_list *list) {
+    return list->trace.start || list->cutting.start;
+}
+
+static inline void parapet_list_stop_learning(parapet_list *list) {
+    list->trace.start = list->cutting.start = NULL;
+}
 
 /* Drops what has been learned. */
 void parapet_list_forget(parapet_list *list);

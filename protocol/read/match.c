@@ -64,7 +64,8 @@ static uint32_t match_alike(const parapet_match *match) {
         parapet_cell discarded[ROWS];
         column values = column_at(match, text, commas, i);
         unsigned field = values.gap->field;
-        values.out = field == PARAPET_FIELD_UNKNOWN ? discarded : reserve_values(match, field);
+        values.out =
+            field == PARAPET_FIELD_UNKNOWN ? discarded : reserve_values(match, field, ROWS);
         rows = values.out ? match_values(&values, rows) : 0;
     }
     for (uint32_t i = 0; i < shape->gap_count; i++) {

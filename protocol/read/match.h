@@ -15,7 +15,9 @@ typedef struct parapet_match {
     parapet_token *scratch;
     const char *first_byte; /* of this read: nothing before it may be looked at */
     parapet_cursor *cursor; /* after an entity's opening brace, and so again afterwards */
-    uint32_t wanted;        /* 1 to PARAPET_MATCH_ROWS_MAX */
+    /* At least 1. With a shape it is at most PARAPET_MATCH_ROWS_MAX, and a limit. Segments go on to
+     * the end of a batch, as far as the rows have room. */
+    uint32_t wanted;
 } parapet_match;
 
 /* Adds the entities at the cursor to the rows, for as long as they are as learned and are valid,

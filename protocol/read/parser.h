@@ -11,8 +11,8 @@
 #include <inttypes.h>
 
 typedef struct parapet_parser {
-    const parapet_reader *reader; /* these two last for one read */
-    const char *first_byte;
+    const parapet_reader *reader; /* these last for one read */
+    const char *first_byte, *end_byte;
     uint64_t size; /* of the message, before this read */
     bool in_columns;
     parapet_matcher *matcher;

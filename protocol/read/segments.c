@@ -1,31 +1,14 @@
-/* Cutting a traced entity into segments, and finding each a slot. */
+/* Learning segments, and keeping them in order. */
 #include "protocol/read/segments.h"
 
+#include "protocol/read/hash.h"
+
+#include <string.h>
 #include <sys/param.h>
 
-enum { MULTIPLIERS_TRIED = 8, CODE_LOOKBACK_BYTES = 8 };
-enum { SLOTS_BYTES = sizeof(uint16_t) << PARAPET_SEGMENT_SLOT_BITS };
-
-#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
-
-/* A segment, in a copy of its entity. */
-typedef struct cutting {
-    const char *start, *end, *gap_start, *gap_end;
-    const parapet_gap *gap; /* NULL if it has none */
-    parapet_state before, after;
-} cutting;
-
-void parapet_segments_forget(parapet_segments *segments) {
-    segments->known.size = 0;
-}
-
-void parapet_segments_release(parapet_segments *segments) {
-    parapet_buffer_release(&segments->known);
-    parapet_buffer_release(&segments->slots);
-}
-
-size_t parapet_segments_bytes(const parapet_segments *segments) {
-    return segments->known.capacity + segments->slots.capacity;
+void parapet_segments_forget(parapet_segments *segments, parapet_label_kind id_kind) {
+    segments->known.size = segments->head_size_max = segments->tail_size_max = 0;
+    segments->id_kind = id_kind;
 }
 
 /* No key may be named twice, nor the position be given both ways. */
@@ -52,137 +35,97 @@ static void set_ending(parapet_segment *segment, parapet_label_kind id_kind) {
     segment->added = 1;
 }
 
-/* So that the right one of similar segments fits, a string's closing quote is compared with the
- * tail, and where there is no gap, the comma with the head. False if it is too large. */
-static bool set_text(parapet_segment *segment, const cutting *cut) {
-    size_t head = (size_t)(cut->gap_start - cut->start), tail = (size_t)(cut->end - cut->gap_end);
-    uint32_t inner_commas = parapet_count_commas(cut->start, cut->end);
-    if (head + tail > PARAPET_SEGMENT_BYTES_MAX || inner_commas > PARAPET_SEGMENT_INNER_COMMAS_MAX)
+/* So that the kinds of value are told apart, the text takes in a string's quotes and the e that
+ * ends true and false. Without a gap it takes in the comma. False if it is too large. */
+static bool set_text(parapet_segment *segment, const parapet_cutting *cut, const char *comma) {
+    const parapet_value *value = &cut->value;
+    const char *head_end = comma + 1, *tail = comma;
+    if (value->start) {
+        bool is_string = *value->start == '"';
+        head_end = value->start + is_string;
+        tail = value->end - (is_string || value->gap.kind == PARAPET_GAP_WORD);
+    }
+    uint32_t commas = parapet_count_commas(cut->start, comma + 1);
+    if (head_end - cut->start > PARAPET_SEGMENT_HEAD_BYTES_MAX ||
+        comma - tail > PARAPET_SEGMENT_TAIL_BYTES_MAX || commas > PARAPET_SEGMENT_COMMAS_MAX)
         return false;
-    size_t quotes = cut->gap && cut->gap_end[-1] == '"', commas = !cut->gap;
-    size_t first = MIN(head + commas, PARAPET_SEGMENT_END_BYTES),
-           last = MIN(tail + quotes, PARAPET_SEGMENT_END_BYTES),
-           unused = PARAPET_SEGMENT_END_BYTES - last;
-    memcpy(segment->first.bytes, cut->start, first);
-    memset(segment->first.mask, 0xFF, first);
-    memcpy(segment->last.bytes + unused, cut->end - last, last);
-    memset(segment->last.mask + unused, 0xFF, last);
-    memcpy(mempcpy(segment->text, cut->start, head), cut->gap_end, tail);
-    segment->to_gap[0] = 1 + (int32_t)head;
-    segment->to_gap[1] = -(int32_t)tail;
-    segment->compared_size = (uint8_t)(head + tail + quotes + commas);
-    segment->inner_commas = (uint8_t)inner_commas;
-    if (first < head || last < tail || inner_commas > 0)
+    segment->head_size = (uint8_t)(head_end - cut->start);
+    segment->tail_size = (uint8_t)(comma - tail);
+    memcpy(segment->text.head, cut->start, segment->head_size);
+    for (int i = 0; i < segment->tail_size; i++)
+        segment->text.tail[i] = comma[-1 - i];
+    segment->text.spare_commas = (uint8_t)(PARAPET_SEGMENT_COMMAS_MAX - commas);
+    if (commas > 1)
         segment->tested = segment->expected = PARAPET_STATE_WITH_CARE;
     return true;
 }
 
-/* The matcher has only the bytes up to the first comma to go by. */
-static uint64_t code_of(const char *start) {
-    const char *end = rawmemchr(start, ',');
-    const char *colon = memchr(start, ':', MIN((size_t)(end - start), PARAPET_SEGMENT_END_BYTES));
-    return parapet_segment_code(start, colon ? (size_t)(colon - start) : 0, end);
+static void set_gap(parapet_segment *segment, const parapet_cutting *cut, const char *comma) {
+    parapet_gap gap = cut->value.gap;
+    segment->to_gap[0] = (int32_t)(cut->value.start - (cut->start - 1));
+    segment->to_gap[1] = (int32_t)(cut->value.end - comma);
+    segment->queue =
+        gap.field == PARAPET_FIELD_UNKNOWN ? PARAPET_QUEUE_UNKNOWN + gap.kind : gap.field;
 }
 
-/* Of two segments that fit the same bytes, the shorter would take a bracket or a null for part of
- * its value, so it comes later in the slot. False if the slot already had another code. */
-static bool put_in_slot(parapet_segments *segments, size_t offset) {
-    parapet_segment *segment = parapet_segment_at(segments, offset);
-    uint16_t *link = parapet_segment_slot(segments, segment->code);
-    bool is_own = *link == 0 || parapet_segment_at(segments, *link)->code == segment->code;
-    while (*link && parapet_segment_at(segments, *link)->compared_size >= segment->compared_size)
-        link = &parapet_segment_at(segments, *link)->next;
-    segment->next = *link;
-    *link = (uint16_t)offset;
-    return is_own;
+static void note_repeats(parapet_segment *segment) {
+    const parapet_segment_text *text = &segment->text, *before = &segment[-1].text;
+    segment->repeats_head = memcmp(text->head, before->head, sizeof text->head) == 0;
+    segment->repeats_text = memcmp(text, before, sizeof *text) == 0;
 }
 
-/* Starts afresh with another multiplier. False if two codes then share a slot. */
-static bool refill_slots(parapet_segments *segments) {
-    bool distinct = true;
-    segments->multiplier = (segments->multiplier + 1) * GOLDEN_RATIO | 1;
-    memset(segments->slots.data, 0, SLOTS_BYTES);
-    for (size_t i = 1; i < parapet_segments_count(segments); i++)
-        distinct &= put_in_slot(segments, i * sizeof(parapet_segment));
-    return distinct;
-}
-
-static bool is_known(const parapet_segments *segments, const parapet_segment *segment) {
-    for (size_t i = 1; i < parapet_segments_count(segments); i++) {
-        const parapet_segment *known = parapet_segment_at(segments, i * sizeof *known);
-        if (known->code == segment->code &&
-            memcmp(known, segment, offsetof(parapet_segment, next)) == 0)
-            return true;
-    }
-    return false;
+/* Each known segment costs the matcher time, so keys that never come again must not be learned. */
+static bool was_met(parapet_segments *segments, const parapet_segment *segment) {
+    uint32_t hash = (uint32_t)parapet_hash_more(PARAPET_HASH_START, segment->text.head,
+                                                segment->head_size),
+             found = 0;
+    for (size_t i = 0; i <= UINT8_MAX; i++)
+        found |= segments->met[i] == hash;
+    if (!found)
+        segments->met[segments->next_met++] = hash;
+    return found;
 }
 
 /* Returns whether the segment was new and is kept. */
 static bool keep(parapet_segments *segments, const parapet_segment *segment) {
-    _Static_assert(PARAPET_SEGMENTS_MAX * sizeof *segment <= UINT16_MAX, "links fit");
-    static const parapet_segment misfit = {.expected = 1};
+    static const parapet_segment misfit = {.expected = 1, .text.spare_commas = UINT8_MAX};
     parapet_buffer *known = &segments->known;
-    bool is_first = known->size == 0;
-    if (parapet_segments_count(segments) == PARAPET_SEGMENTS_MAX || is_known(segments, segment) ||
-        !parapet_buffer_reserve(&segments->slots, SLOTS_BYTES) ||
-        !parapet_buffer_reserve(known, 2 * sizeof *segment))
+    if (!parapet_buffer_reserve(known, 2 * sizeof *segment))
         return false;
-    if (is_first)
+    if (known->size == 0)
         parapet_buffer_append(known, &misfit, sizeof misfit);
-    parapet_buffer_append(known, segment, sizeof *segment);
-    bool settled = !is_first && (put_in_slot(segments, known->size - sizeof *segment) ||
-                                 parapet_segments_count(segments) > PARAPET_SEGMENTS_FEW);
-    for (int tries = 0; !settled && tries < MULTIPLIERS_TRIED; tries++)
-        settled = refill_slots(segments);
+    parapet_segment *at = (parapet_segment *)known->data + 1;
+    parapet_segment *end = (parapet_segment *)(known->data + known->size);
+    for (; at < end; at++) {
+        int order = memcmp(&at->text, &segment->text, sizeof at->text);
+        if (order > 0)
+            break;
+        if (order == 0 && memcmp(at, segment, offsetof(parapet_segment, head_size)) == 0)
+            return false;
+    }
+    memmove(at + 1, at, (size_t)(end - at) * sizeof *at);
+    known->size += sizeof *at;
+    *at = *segment;
+    note_repeats(at);
+    if (at < end)
+        note_repeats(at + 1);
+    segments->head_size_max = MAX(segments->head_size_max, segment->head_size);
+    segments->tail_size_max = MAX(segments->tail_size_max, segment->tail_size);
     return true;
 }
 
-static bool learn_segment(parapet_segments *segments, const cutting *cut, bool ends_entity) {
-    parapet_segment segment = {.queue = PARAPET_QUEUE_NOTHING, .code = code_of(cut->start)};
-    if (!set_text(&segment, cut))
+bool parapet_segments_learn(parapet_segments *segments, const parapet_cutting *cut,
+                            const char *comma, parapet_state after) {
+    parapet_segment segment = {.queue = PARAPET_QUEUE_NOTHING};
+    if (parapet_segments_count(segments) == PARAPET_SEGMENTS_MAX ||
+        !set_text(&segment, cut, comma) || !was_met(segments, &segment))
         return false;
-    set_change(&segment, cut->before, cut->after);
-    if (ends_entity)
+    set_change(&segment, cut->before, after);
+    if (!(after & PARAPET_STATE_PLACE_MASK))
         set_ending(&segment, segments->id_kind);
-    if (cut->gap) {
-        segment.queue = cut->gap->field != PARAPET_FIELD_UNKNOWN
-                            ? cut->gap->field
-                            : PARAPET_QUEUE_UNKNOWN + cut->gap->kind;
-        segments->gaps[segment.queue] = *cut->gap;
+    if (cut->value.start) {
+        set_gap(&segment, cut, comma);
+        segments->gaps[segment.queue] = cut->value.gap;
     }
     return keep(segments, &segment);
-}
-
-bool parapet_segments_learn(parapet_segments *segments, const parapet_trace *trace,
-                            const char *next) {
-    if (next - trace->start > PARAPET_SHAPE_BYTES_MAX)
-        return false;
-    if (segments->id_kind != trace->id_kind)
-        parapet_segments_forget(segments);
-    segments->id_kind = trace->id_kind;
-
-    /* The entity's own opening brace is not traced, so the next one's stands in for it. */
-    char copy[CODE_LOOKBACK_BYTES + PARAPET_SHAPE_BYTES_MAX];
-    memset(copy, 0, CODE_LOOKBACK_BYTES);
-    const char *opening = (char *)memrchr(trace->start, ',', (size_t)(next - trace->start)) + 1;
-    cutting cut = {.start = copy + CODE_LOOKBACK_BYTES};
-    char *text = mempcpy(copy + CODE_LOOKBACK_BYTES, opening, (size_t)(next - opening));
-    memcpy(text, trace->start, (size_t)(opening - trace->start));
-
-    bool grew = false;
-    const parapet_gap *gap = trace->gaps;
-    for (uint32_t i = 0; i < trace->stop_count; i++) {
-        bool is_last = i + 1 == trace->stop_count;
-        cut.end = rawmemchr(text + trace->stops[i], ',');
-        if (!is_last && cut.end >= text + trace->stops[i + 1])
-            continue; /* a bracket comes first */
-        cut.gap = gap < trace->gaps + trace->count && text + gap->end <= cut.end ? gap++ : NULL;
-        cut.gap_start = cut.gap ? text + cut.gap->start : cut.end;
-        cut.gap_end = cut.gap ? text + cut.gap->end : cut.end;
-        cut.after = trace->stop_states[i];
-        grew |= learn_segment(segments, &cut, is_last);
-        cut.start = cut.end + 1;
-        cut.before = cut.after;
-    }
-    return grew;
 }

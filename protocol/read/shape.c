@@ -3,22 +3,16 @@
 
 #include <string.h>
 
-static void trace_gap(parapet_trace *trace, parapet_gap gap, const char *start, const char *end) {
-    if (!trace->start || !start || trace->count == PARAPET_SHAPE_VALUES_MAX ||
-        end - trace->start > PARAPET_SHAPE_BYTES_MAX) {
+void parapet_trace_value(parapet_trace *trace, const parapet_value *value) {
+    if (!trace->start || trace->count == PARAPET_SHAPE_VALUES_MAX ||
+        value->end - trace->start > PARAPET_SHAPE_BYTES_MAX) {
         trace->start = NULL;
         return;
     }
     parapet_gap *noted = &trace->gaps[trace->count++];
-    *noted = gap;
-    noted->start = (uint16_t)(start - trace->start);
-    noted->end = (uint16_t)(end - trace->start);
-}
-
-void parapet_trace_decimal(parapet_trace *trace, unsigned field, const char *start,
-                           const char *end) {
-    trace_gap(trace, (parapet_gap){.kind = PARAPET_GAP_DECIMAL, .field = (uint8_t)field}, start,
-              end);
+    *noted = value->gap;
+    noted->start = (uint16_t)(value->start - trace->start);
+    noted->end = (uint16_t)(value->end - trace->start);
 }
 
 /* Past the sign and the digits that a number starts with. */
@@ -29,10 +23,8 @@ static const char *whole_part_end(const parapet_token *token) {
     return at;
 }
 
-void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, unsigned field,
-                         const parapet_token *token) {
-    if (!trace->start)
-        return;
+parapet_value parapet_value_of(const parapet_schema *schema, unsigned field,
+                               const parapet_token *token) {
     parapet_field_kind holds =
         field == PARAPET_FIELD_UNKNOWN ? PARAPET_HOLDS_NOTHING : schema->fields[field].kind;
     parapet_gap gap = {.kind = PARAPET_GAP_OTHER, .field = (uint8_t)field};
@@ -49,16 +41,7 @@ void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, uns
     } else if (holds != PARAPET_HOLDS_FLAG) {
         gap.kind = PARAPET_GAP_INTEGER;
     }
-    trace_gap(trace, gap, token->start, token->end);
-}
-
-void parapet_trace_stop(parapet_trace *trace, parapet_state state, const char *end) {
-    if (!trace->start || trace->stop_count == PARAPET_SHAPE_STOPS_MAX) {
-        trace->start = NULL;
-        return;
-    }
-    trace->stop_states[trace->stop_count] = state;
-    trace->stops[trace->stop_count++] = (uint16_t)(end - trace->start);
+    return (parapet_value){gap, token->start, token->end};
 }
 
 uint32_t parapet_count_commas(const char *from, const char *to) {

@@ -11,10 +11,8 @@
 #define PARAPET_PROTOCOL_READ_SHAPE_H
 
 #include "protocol/read/rows.h"
-#include "protocol/read/state.h"
 
 #define PARAPET_SHAPE_VALUES_MAX 64
-#define PARAPET_SHAPE_STOPS_MAX 96
 #define PARAPET_SHAPE_COMMAS_MAX 64
 #define PARAPET_SHAPE_BYTES_MAX 2048
 
@@ -40,14 +38,17 @@ typedef struct parapet_gap {
     uint16_t start, end, literal_size; /* in the entity that was traced; the literal is at `end` */
 } parapet_gap;
 
+/* What filled a gap in the entity that the tokenizer is in. */
+typedef struct parapet_value {
+    parapet_gap gap; /* only its kind and field */
+    const char *start, *end;
+} parapet_value;
+
 /* The values of one entity, noted as the tokenizer reads it. */
 typedef struct parapet_trace {
     const char *start; /* after the opening brace; NULL if there is nothing to learn from */
-    uint32_t count, stop_count;
+    uint32_t count;
     parapet_label_kind id_kind;
-    /* A stop is the end of a value of any kind and depth, which is where a comma may follow. */
-    parapet_state stop_states[PARAPET_SHAPE_STOPS_MAX];
-    uint16_t stops[PARAPET_SHAPE_STOPS_MAX];
     parapet_gap gaps[PARAPET_SHAPE_VALUES_MAX];
 } parapet_trace;
 
@@ -59,13 +60,11 @@ typedef struct parapet_shape {
     char text[2 * PARAPET_SHAPE_BYTES_MAX + 16];
 } parapet_shape;
 
-/* Notes the scalar `token` as the value of a field, or the bytes of a number inside a string. */
-void parapet_trace_token(parapet_trace *trace, const parapet_schema *schema, unsigned field,
-                         const parapet_token *token);
-void parapet_trace_decimal(parapet_trace *trace, unsigned field, const char *start,
-                           const char *end);
+/* The scalar `token`, as the value of a field. */
+parapet_value parapet_value_of(const parapet_schema *schema, unsigned field,
+                               const parapet_token *token);
 
-void parapet_trace_stop(parapet_trace *trace, parapet_state state, const char *end);
+void parapet_trace_value(parapet_trace *trace, const parapet_value *value);
 
 uint32_t parapet_count_commas(const char *from, const char *to);
 

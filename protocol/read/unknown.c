@@ -1,18 +1,12 @@
 /* Each unknown key is reported once. A stream remembers hashes, so that it owns no memory. */
 #include "protocol/read/unknown.h"
 
+#include "protocol/read/hash.h"
 #include "protocol/read/parser.h"
 
 #include <string.h>
 
 enum { PATH_BYTES_MAX = 32 };
-
-/* FNV-1a. Two keys that collide cost only a hint. */
-static uint64_t hash_more(uint64_t hash, const char *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (uint8_t)bytes[i]) * UINT64_C(0x100000001B3);
-    return hash;
-}
 
 static bool contains(const uint64_t *hashes, size_t count, uint64_t hash) {
     for (size_t i = 0; i < count; i++) {
@@ -47,9 +41,9 @@ void parapet_note_unknown_key(parapet_message *message, const char *path, const 
         keys->count == PARAPET_IGNORED_KEYS_MAX || reader->listed_count == PARAPET_IGNORED_KEYS_MAX;
     if (met_is_full && notes_no_more)
         return;
-    uint64_t hash = hash_more(UINT64_C(0xCBF29CE484222325), path, strlen(path) + 1);
-    hash = hash_more(hash, key->bytes,
-                     key->size < PARAPET_EXCERPT_BYTES ? key->size : PARAPET_EXCERPT_BYTES);
+    uint64_t hash = parapet_hash_more(PARAPET_HASH_START, path, strlen(path) + 1);
+    hash = parapet_hash_more(hash, key->bytes,
+                             key->size < PARAPET_EXCERPT_BYTES ? key->size : PARAPET_EXCERPT_BYTES);
     if (!met_is_full && !contains(keys->met, keys->met_count, hash))
         keys->met[keys->met_count++] = hash;
     if (notes_no_more || contains(keys->hashes, keys->count, hash) || need_not_tell(reader, hash))

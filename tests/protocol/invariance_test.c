@@ -87,11 +87,11 @@ Test(invariance, the_matcher_accepts_only_what_the_tokenizer_does) {
  * varied, their keys take turns to come first, and then no two in a row have the same shape. */
 static void try_amid(const char *list, const char *key, const char *usual, const char *odd,
                      bool varied) {
-    char text[2048], *at = text + sprintf(text, "{\"%s\":[", list);
-    for (int row = 0; row < (varied ? 20 : 12); row++) {
+    char text[4096], *at = text + sprintf(text, "{\"%s\":[", list);
+    for (int row = 0; row < (varied ? 32 : 12); row++) {
         bool key_leads = varied && row % 2;
         at += sprintf(at, "%s{%s\"%s\":", row ? "," : "", key_leads ? "" : "\"x\":0,", key);
-        for (const char *from = row == (varied ? 11 : 6) ? odd : usual; *from; from++)
+        for (const char *from = row == (varied ? 17 : 6) ? odd : usual; *from; from++)
             *at++ = *from == '#'   ? (char)('1' + row % 9)
                     : *from == '@' ? (char)('1' + row / 9)
                                    : *from;
