@@ -8,6 +8,9 @@
 /* What the GPU costs, fitted to parapet-bench on an H100. */
 enum { GPU_CALL_NS = 25000, PINNED_BYTES_PER_NS = 40, GATHERED_BYTES_PER_NS = 8 };
 
+/* A GPU that was short of memory sits out so many calls, since each try costs milliseconds. */
+enum { REST_CALLS = 64 };
+
 typedef struct allocation {
     struct allocation *next;
     _Alignas(64) char bytes[];
@@ -20,6 +23,8 @@ struct parapet_engine {
     cuda_engine *gpu; /* kept after a fault, for the sake of the memory that it has handed out */
     const cuda_calls *cuda;
     allocation *allocations;
+    uint32_t calls_to_rest;
+    bool has_prepared;
     parapet_room prepared;
     uint32_t next_tower;
 };
@@ -87,6 +92,7 @@ const parapet_engine_info *parapet_engine_describe(const parapet_engine *engine)
 }
 
 static void forget_prepared(parapet_engine *engine) {
+    engine->has_prepared = false;
     engine->prepared.towers.count = engine->next_tower = 0;
 }
 
@@ -112,39 +118,27 @@ void *parapet_engine_alloc(parapet_engine *engine, size_t bytes) {
     return block->bytes;
 }
 
-static bool rooms_are_valid(const parapet_room *rooms, size_t room_count) {
-    for (size_t i = 0; i < room_count; i++) {
-        const parapet_towers *towers = &rooms[i].towers;
-        const parapet_critters *critters = &rooms[i].critters;
-        uint32_t hits_per_tower = rooms[i].hits_per_tower;
-        if (towers->count > PARAPET_TOWERS_MAX || critters->count > PARAPET_CRITTERS_MAX ||
-            hits_per_tower < 1 || hits_per_tower > PARAPET_SHOTS_MAX ||
-            (towers->count && !(towers->x && towers->y && rooms[i].hits)) ||
-            (critters->count && !(critters->x && critters->y)))
-            return false;
-    }
-    return true;
-}
-
 static bool chooses_gpu(parapet_engine *engine, const parapet_room *rooms, size_t room_count) {
     if (engine->kind != PARAPET_ENGINE_AUTO || !engine->info.has_cuda || room_count == 0)
         return engine->info.has_cuda;
     bool pinned = engine->cuda->is_pinned(engine->gpu, rooms->critters.x);
     int64_t gain_ns = -GPU_CALL_NS;
-    for (size_t i = 0; i < room_count && gain_ns <= 0; i++) {
+    for (size_t i = 0; i < room_count && gain_ns <= 0 && room_is_valid(&rooms[i]); i++) {
         const parapet_critters *critters = &rooms[i].critters;
         size_t bytes = sizeof(word) * critters->count * critters_column_count(critters) +
                        sizeof rooms[i] + 2 * room_hit_bytes(&rooms[i]);
         gain_ns += (int64_t)parapet_estimate_cpu_ns(&rooms[i]) -
                    (int64_t)(bytes / (pinned ? PINNED_BYTES_PER_NS : GATHERED_BYTES_PER_NS));
     }
-    return gain_ns > 0;
+    if (gain_ns <= 0 || engine->calls_to_rest == 0)
+        return gain_ns > 0;
+    engine->calls_to_rest--;
+    return false;
 }
 
-/* Notes the outcome of a call to the GPU. A GPU that was only short of memory gets
- * other chances. */
+/* Notes the outcome of a call to the GPU. */
 static bool cpu_takes_over(parapet_engine *engine, parapet_status status) {
-    if (status == PARAPET_OK)
+    if (status == PARAPET_OK || status == PARAPET_INVALID_ARGUMENT)
         return false;
     engine->info.cuda_faults++;
     snprintf(engine->info.last_fault, sizeof engine->info.last_fault, "%s",
@@ -152,7 +146,9 @@ static bool cpu_takes_over(parapet_engine *engine, parapet_status status) {
     if (engine->kind != PARAPET_ENGINE_AUTO)
         return false;
     engine->info.last_call_on_cuda = false;
-    if (status != PARAPET_OUT_OF_MEMORY) {
+    if (status == PARAPET_OUT_OF_MEMORY) {
+        engine->calls_to_rest = REST_CALLS;
+    } else {
         engine->info.has_cuda = false;
         describe_cpu(engine, parapet_status_text(status));
     }
@@ -162,8 +158,6 @@ static bool cpu_takes_over(parapet_engine *engine, parapet_status status) {
 parapet_status parapet_target(parapet_engine *engine, const parapet_room *rooms,
                               size_t room_count) {
     forget_prepared(engine);
-    if (!rooms_are_valid(rooms, room_count))
-        return PARAPET_INVALID_ARGUMENT;
     engine->info.last_call_on_cuda = chooses_gpu(engine, rooms, room_count);
     if (engine->info.last_call_on_cuda) {
         parapet_status status = engine->cuda->target(engine->gpu, rooms, room_count);
@@ -171,6 +165,8 @@ parapet_status parapet_target(parapet_engine *engine, const parapet_room *rooms,
             return status;
     }
     for (size_t i = 0; i < room_count; i++) {
+        if (!room_is_valid(&rooms[i]))
+            return PARAPET_INVALID_ARGUMENT;
         parapet_cpu_prepare(&engine->cpu, &rooms[i]);
         parapet_cpu_answer(&engine->cpu, &rooms[i], 0, rooms[i].towers.count);
     }
@@ -179,8 +175,9 @@ parapet_status parapet_target(parapet_engine *engine, const parapet_room *rooms,
 
 parapet_status parapet_prepare(parapet_engine *engine, const parapet_room *room) {
     forget_prepared(engine);
-    if (!rooms_are_valid(room, 1))
+    if (!room_is_valid(room))
         return PARAPET_INVALID_ARGUMENT;
+    engine->has_prepared = true;
     engine->prepared = *room;
     engine->info.last_call_on_cuda = chooses_gpu(engine, room, 1);
     if (!engine->info.last_call_on_cuda)
@@ -213,7 +210,7 @@ static parapet_status answer_slice(parapet_engine *engine) {
 }
 
 parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left) {
-    parapet_status status = PARAPET_OK;
+    parapet_status status = engine->has_prepared ? PARAPET_OK : PARAPET_INVALID_ARGUMENT;
     if (engine->next_tower < engine->prepared.towers.count)
         status = answer_slice(engine);
     if (status != PARAPET_OK)

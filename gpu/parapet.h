@@ -124,7 +124,8 @@ PARAPET_API void parapet_engine_trim(parapet_engine *engine);
  * It lasts until the engine is destroyed. NULL when there is none to be had. */
 PARAPET_API void *parapet_engine_alloc(parapet_engine *engine, size_t bytes);
 
-/* Fills in the hits of every room, and returns when all are there. */
+/* Fills in the hits of every room, and returns when all are there. At a room with an impossible
+ * count or a missing column it stops, with PARAPET_INVALID_ARGUMENT. */
 PARAPET_API parapet_status parapet_target(parapet_engine *engine, const parapet_room *rooms,
                                           size_t room_count);
 
@@ -135,7 +136,7 @@ PARAPET_API parapet_status parapet_prepare(parapet_engine *engine, const parapet
 
 /* Answers some more of the prepared room's towers: as many as take a fifth of a second at the
  * very worst, and usually far less. `towers_left` reaches 0 with the last slice, and only then are
- * the hits sure to be there. */
+ * the hits sure to be there. With no room prepared it gives PARAPET_INVALID_ARGUMENT. */
 PARAPET_API parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left);
 
 /* About how long one CPU core needs for the room, if pruning works as well as it usually does. The

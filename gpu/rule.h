@@ -82,9 +82,14 @@ ALWAYS_INLINE rule_tower rule_tower_at(const parapet_room *room, uint32_t row, b
     return tower;
 }
 
+ALWAYS_INLINE rule_critter rule_plain_critter(float x, float y, uint32_t place) {
+    rule_critter critter = {x, y, 0, 1, 0, 0, 1, 0, place};
+    return critter;
+}
+
 ALWAYS_INLINE rule_critter rule_critter_at(const parapet_critters *critters, uint32_t row,
                                            uint32_t place, bool plain) {
-    rule_critter critter = {critters->x[row], critters->y[row], 0, 1, 0, 0, 1, 0, place};
+    rule_critter critter = rule_plain_critter(critters->x[row], critters->y[row], place);
     if (plain)
         return critter;
     critter.z = VALUE_OR(critters->z, row, critter.z);
@@ -193,8 +198,12 @@ ALWAYS_INLINE uint32_t rank_score(parapet_rank rank) {
     return (uint32_t)(rank.high >> 24);
 }
 
+ALWAYS_INLINE uint64_t rank_distance_bits(parapet_rank rank) {
+    return rank.high << 40 | rank.low >> RANK_PLACE_BITS;
+}
+
 ALWAYS_INLINE double rank_distance_sq(const rule_tower *tower, parapet_rank rank) {
-    uint64_t bits = (rank.high << 40 | rank.low >> RANK_PLACE_BITS) ^ rank_distance_flip(tower);
+    uint64_t bits = rank_distance_bits(rank) ^ rank_distance_flip(tower);
     double distance_sq;
     memcpy(&distance_sq, &bits, sizeof distance_sq);
     return distance_sq;
@@ -209,13 +218,18 @@ ALWAYS_INLINE parapet_hit rank_hit(const rule_tower *tower, parapet_rank rank) {
     return hit;
 }
 
-/* The critter's rank, or none if it is not eligible. */
-ALWAYS_INLINE parapet_rank rule_rank(const rule_tower *tower, const rule_critter *critter,
-                                     bool plain) {
-    double distance_sq = rule_distance_sq(tower, critter->x, critter->y, critter->z, plain);
+/* The rank of a critter at that distance, or none if it is not eligible. */
+ALWAYS_INLINE parapet_rank rule_rank_at(const rule_tower *tower, const rule_critter *critter,
+                                        double distance_sq) {
     if (rule_eligibility(tower, critter, distance_sq, distance_sq) != PARAPET_ELIGIBLE)
         return rank_none();
     return rank_make(tower, critter, rule_score(tower, critter), distance_sq);
+}
+
+ALWAYS_INLINE parapet_rank rule_rank(const rule_tower *tower, const rule_critter *critter,
+                                     bool plain) {
+    return rule_rank_at(tower, critter,
+                        rule_distance_sq(tower, critter->x, critter->y, critter->z, plain));
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Arithmetic on counts and sizes. */
+/* Arithmetic on counts and sizes, and their limits. */
 #ifndef PARAPET_SIZES_H
 #define PARAPET_SIZES_H
 
@@ -26,6 +26,15 @@ ALWAYS_INLINE size_t room_hit_bytes(const parapet_room *room) {
 
 ALWAYS_INLINE parapet_hit *room_hits_of(const parapet_room *room, uint32_t tower) {
     return &room->hits[(size_t)tower * room->hits_per_tower];
+}
+
+ALWAYS_INLINE bool room_is_valid(const parapet_room *room) {
+    const parapet_towers *towers = &room->towers;
+    const parapet_critters *critters = &room->critters;
+    return towers->count <= PARAPET_TOWERS_MAX && critters->count <= PARAPET_CRITTERS_MAX &&
+           room->hits_per_tower >= 1 && room->hits_per_tower <= PARAPET_SHOTS_MAX &&
+           (!towers->count || (towers->x && towers->y && room->hits)) &&
+           (!critters->count || (critters->x && critters->y));
 }
 
 #endif

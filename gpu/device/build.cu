@@ -85,13 +85,23 @@ static __device__ __forceinline__ uint2 lane_rows(uint32_t node, uint32_t rows) 
     return make_uint2(min(row, rows - 1), min(row + WARP, rows - 1));
 }
 
+static __device__ __forceinline__ extent warp_join(uint32_t column, extent own) {
+#if __CUDA_ARCH__ >= 800
+    int32_t high = column == COLUMN_LAYERS ? (int32_t)__reduce_or_sync(ALL_LANES, own.high)
+                                           : __reduce_max_sync(ALL_LANES, own.high);
+    return {__reduce_min_sync(ALL_LANES, own.low), high};
+#else
+    for (uint32_t distance = WARP / 2; distance > 0; distance /= 2)
+        own = extent_join(column, own,
+                          {__shfl_xor_sync(ALL_LANES, own.low, distance),
+                           __shfl_xor_sync(ALL_LANES, own.high, distance)});
+    return own;
+#endif
+}
+
 static __device__ __forceinline__ void summarise(const tree_level *level, uint32_t node,
                                                  uint32_t column, extent a, extent b) {
-    extent all = extent_join(column, a, b);
-    for (uint32_t distance = WARP / 2; distance > 0; distance /= 2)
-        all = extent_join(column, all,
-                          {__shfl_xor_sync(ALL_LANES, all.low, distance),
-                           __shfl_xor_sync(ALL_LANES, all.high, distance)});
+    extent all = warp_join(column, extent_join(column, a, b));
     if (threadIdx.x % WARP == 0)
         extent_store(column, all, &crowd_column(&level->low, column)[node],
                      &crowd_column(&level->high, column)[node]);

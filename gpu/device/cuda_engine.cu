@@ -23,10 +23,11 @@ static parapet_status conclude(cuda_engine *engine, cudaError_t error) {
                                                          : PARAPET_GPU_FAULT;
 }
 
-static cudaError_t target_rooms(cuda_engine *engine, const parapet_room *rooms, size_t room_count) {
+static cudaError_t target_rooms(cuda_engine *engine, const parapet_room **room,
+                                const parapet_room *end) {
     TRY(cudaSetDevice(engine->device));
     TRY(parapet_dispatch_begin(&engine->work));
-    TRY(parapet_dispatch_rooms(&engine->work, rooms, room_count));
+    TRY(parapet_dispatch_rooms(&engine->work, room, end));
     return parapet_dispatch_finish(&engine->work);
 }
 
@@ -34,7 +35,7 @@ static cudaError_t target_slice(cuda_engine *engine, const parapet_room *room, u
                                 uint32_t *end) {
     if (!parapet_room_wants_index(room)) {
         *end = room->towers.count;
-        return target_rooms(engine, room, 1);
+        return target_rooms(engine, &room, room + 1);
     }
     dispatcher *work = &engine->work;
     TRY(cudaSetDevice(engine->device));
@@ -48,7 +49,9 @@ static cudaError_t target_slice(cuda_engine *engine, const parapet_room *room, u
 }
 
 static parapet_status target(cuda_engine *engine, const parapet_room *rooms, size_t room_count) {
-    return conclude(engine, target_rooms(engine, rooms, room_count));
+    const parapet_room *end = rooms + room_count;
+    parapet_status status = conclude(engine, target_rooms(engine, &rooms, end));
+    return status == PARAPET_OK && rooms < end ? PARAPET_INVALID_ARGUMENT : status;
 }
 
 static parapet_status slice(cuda_engine *engine, const parapet_room *room, uint32_t first,

@@ -19,6 +19,8 @@ typedef struct cuda_calls {
     void (*trim)(cuda_engine *engine);
     void *(*alloc)(cuda_engine *engine, size_t bytes);
     bool (*is_pinned)(cuda_engine *engine, const void *memory);
+
+    /* Checks each room as it comes to it, so that the bus need not wait for all to be checked. */
     parapet_status (*target)(cuda_engine *engine, const parapet_room *rooms, size_t room_count);
 
     /* Answers towers from `first` up to `*end`, or further, and then it moves `*end`. A call that

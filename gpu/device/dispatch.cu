@@ -23,21 +23,31 @@ bool parapet_room_wants_index(const parapet_room *room) {
 
 cudaError_t parapet_dispatch_begin(dispatcher *self) {
     parapet_staging_clear(&self->stage);
-    self->fetched = self->scanned = {};
+    self->fetched = self->landed = self->scanned = {};
     return self->kernels.stream
                ? cudaSuccess
                : cudaStreamCreateWithFlags(&self->kernels.stream, cudaStreamNonBlocking);
 }
 
+/* Moves each piece on by a step, and starts the next, whose fetches have been listed. */
+static cudaError_t advance_pieces(dispatcher *self, const fetch_list &fetches, piece next) {
+    scan_step step = {fetches, self->landed, self->scanned, false};
+    self->scanned = self->landed, self->landed = self->fetched, self->fetched = next;
+    return parapet_launch_scan(self->kernels, &step);
+}
+
 /* With no columns behind it on the bus, the last piece writes its hits straight to the host. */
 static cudaError_t finish_pieces(dispatcher *self) {
-    if (self->fetched.squad_count == 0)
+    piece last = self->fetched;
+    if (last.squad_count == 0)
         return cudaSuccess;
-    fetch_list nothing = {};
-    self->fetched.mail = NULL;
-    TRY(parapet_launch_scan(self->kernels, &nothing, &self->fetched, &self->scanned));
-    self->fetched = self->scanned = {};
-    return cudaSuccess;
+    bool is_alone = self->landed.squad_count == 0;
+    if (!is_alone)
+        TRY(advance_pieces(self, {}, {}));
+    last.mail = NULL;
+    scan_step step = {{}, last, self->scanned, is_alone};
+    self->fetched = self->landed = self->scanned = {};
+    return parapet_launch_scan(self->kernels, &step);
 }
 
 cudaError_t parapet_dispatch_finish(dispatcher *self) {
@@ -67,7 +77,7 @@ static piece_plan plan_piece(const parapet_room *room, const parapet_room *end,
     uint32_t squad_count = 0, squad_hits = 0;
     size_t bytes = 0;
     bool all_plain = true;
-    for (; room < end && bytes < bytes_wanted && is_small(room); room++) {
+    for (; room < end && bytes < bytes_wanted && room_is_valid(room) && is_small(room); room++) {
         uint32_t towers = room->towers.count;
         bool plain = rule_room_is_plain(room);
         bytes += towers ? staging_bytes_for(room, plain) : 0;
@@ -78,17 +88,17 @@ static piece_plan plan_piece(const parapet_room *room, const parapet_room *end,
     return {{NULL, squad_count, all_plain, NULL, squad_hits}, room, bytes};
 }
 
+template <class Room>
 static void stage_squads(staging *stage, piece *next, const parapet_room *room,
                          const parapet_room *end) {
-    squad *slot = (squad *)parapet_staging_input(stage, next->squad_count * sizeof(squad),
-                                                 (const void **)&next->squads);
+    auto *slot = (squad<Room> *)parapet_staging_input(
+        stage, next->squad_count * sizeof(squad<Room>), &next->squads);
     for (; room < end; room++) {
         if (room->towers.count == 0)
             continue;
-        squad *first = slot++;
-        first->room = *room;
+        squad<Room> *first = slot++;
         first->first_tower = 0;
-        parapet_staging_send(stage, &first->room, next->plain);
+        parapet_staging_send(stage, room, &first->room);
         for (uint32_t tower = SQUAD_TOWERS; tower < room->towers.count; tower += SQUAD_TOWERS)
             *slot++ = {first->room, tower};
     }
@@ -105,13 +115,12 @@ static cudaError_t queue_piece(dispatcher *self, const parapet_room **rooms,
     if (next.squad_count == 0)
         return cudaSuccess;
     size_t mail_bytes = sizeof(parapet_hit) * next.squad_count * next.squad_hits;
-    TRY(begin_staging(self, plan.bytes + next.squad_count * sizeof(squad) + mail_bytes));
+    size_t squad_bytes = next.squad_count * sizeof(squad<parapet_room>);
+    TRY(begin_staging(self, plan.bytes + squad_bytes + mail_bytes));
     next.mail = (parapet_hit *)parapet_staging_scratch(&self->stage, mail_bytes);
-    stage_squads(&self->stage, &next, first, plan.end);
-    TRY(parapet_launch_scan(self->kernels, &self->stage.fetches, &self->fetched, &self->scanned));
-    self->scanned = self->fetched;
-    self->fetched = next;
-    return cudaSuccess;
+    auto stage = next.plain ? stage_squads<plain_room> : stage_squads<parapet_room>;
+    stage(&self->stage, &next, first, plan.end);
+    return advance_pieces(self, self->stage.fetches, next);
 }
 
 cudaError_t parapet_dispatch_free_scratch(dispatcher *self) {
@@ -141,7 +150,7 @@ static cudaError_t send_large(dispatcher *self, parapet_room *room, uint32_t rea
     const parapet_critters given = room->critters;
     for (uint32_t rest = read_once; rest; rest &= rest - 1)
         critters_set_column(&room->critters, __builtin_ctz(rest), NULL);
-    parapet_staging_send(&self->stage, room, false);
+    parapet_staging_send(&self->stage, room, room);
     TRY(parapet_launch_fetch(self->kernels, &self->stage.fetches));
     for (uint32_t rest = read_once; rest; rest &= rest - 1) {
         if (const word *values = critters_column(&given, __builtin_ctz(rest)))
@@ -187,15 +196,19 @@ cudaError_t parapet_dispatch_search(dispatcher *self, uint32_t first_tower, uint
                                  end_tower);
 }
 
-cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room *rooms, size_t room_count) {
-    for (const parapet_room *room = rooms, *end = rooms + room_count; room < end;) {
-        if (is_small(room)) {
-            TRY(queue_piece(self, &room, end));
-        } else if (parapet_room_wants_index(room)) {
-            TRY(parapet_dispatch_index(self, room));
-            TRY(parapet_dispatch_search(self, 0, room++->towers.count));
+cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room **room,
+                                   const parapet_room *end) {
+    while (*room < end && room_is_valid(*room)) {
+        if (is_small(*room)) {
+            TRY(queue_piece(self, room, end));
+            continue;
+        }
+        const parapet_room *large = (*room)++;
+        if (parapet_room_wants_index(large)) {
+            TRY(parapet_dispatch_index(self, large));
+            TRY(parapet_dispatch_search(self, 0, large->towers.count));
         } else {
-            TRY(queue_heats(self, room++));
+            TRY(queue_heats(self, large));
         }
     }
     return cudaSuccess;

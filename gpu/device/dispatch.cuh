@@ -9,16 +9,17 @@ struct dispatcher {
     staging stage;
     char *scratch; /* on the device; large rooms use it one after another */
     size_t scratch_bytes;
-    piece fetched, scanned;    /* small rooms on their way; no squads if there are none */
-    parapet_room indexed_room; /* the last one, as the device sees it */
+    piece fetched, landed, scanned; /* small rooms on their way; no squads if there are none */
+    parapet_room indexed_room;      /* the last one, as the device sees it */
     tree index;
 };
 
 /* Starts a call, and forgets whatever the last one left unfinished. */
 cudaError_t parapet_dispatch_begin(dispatcher *self);
 
-/* Queues all the work for these rooms. */
-cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room *rooms, size_t room_count);
+/* Queues all the work for the rooms, and moves `*room` past them. It stops at an invalid one. */
+cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room **room,
+                                   const parapet_room *end);
 
 /* For a room that wants an index: queues its build, and then searches for some of its towers. */
 bool parapet_room_wants_index(const parapet_room *room);

@@ -4,8 +4,9 @@
 
 #include "gpu/device/kernels.cuh"
 
-/* So many blocks for a span keep the bus full, and leave the rest of the GPU to other work. */
-enum { SPAN_BLOCKS_MAX = 192 };
+/* So many blocks for a span keep the bus full. More would only queue, and hold up whatever else
+ * needs the bus, as the end of a kernel does. */
+enum { SPAN_BLOCKS_MAX = 128 };
 
 static inline uint32_t fetch_blocks(const fetch_list *list) {
     size_t longest = 0;
@@ -14,11 +15,13 @@ static inline uint32_t fetch_blocks(const fetch_list *list) {
     return list->count * lesser(groups_of(TOWER_THREADS * sizeof(uint4), longest), SPAN_BLOCKS_MAX);
 }
 
-/* Called by the first `blocks` blocks of a launch. */
+/* Called by the first `blocks` blocks of a launch. It fetches whole lines, so that no cache can
+ * come to hold a part of one that a later fetch brings. */
 static __device__ __forceinline__ void fetch_share(const fetch_list *list, uint32_t blocks) {
     const fetch_span *span = &list->span[blockIdx.x % list->count];
-    for (size_t at = blockIdx.x / list->count * TOWER_THREADS + threadIdx.x;
-         at * sizeof(uint4) < span->bytes; at += blocks / list->count * TOWER_THREADS)
+    size_t end = round_up(span->bytes, LINE_BYTES) / sizeof(uint4);
+    for (size_t at = blockIdx.x / list->count * TOWER_THREADS + threadIdx.x; at < end;
+         at += blocks / list->count * TOWER_THREADS)
         ((uint4 *)span->device)[at] = span->host ? ((const uint4 *)span->host)[at] : uint4{};
 }
 

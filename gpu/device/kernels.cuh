@@ -12,6 +12,7 @@ enum {
     WARP = 32,
     TOWER_THREADS = 64, /* in a tower's block; also the fan of the tree, a child a thread */
     SQUAD_TOWERS = 32,
+    LINE_BYTES = 128,     /* the bus is at its fastest on whole lines */
     FETCH_SPANS_MAX = 18, /* enough for every column of one room, and the cell counts */
 };
 
@@ -30,15 +31,24 @@ struct fetch_list {
 
 cudaError_t parapet_launch_fetch(queue on, const fetch_list *list);
 
+/* All there is to a plain room. In a batch of thousands, whole rooms would take the host longer to
+ * write than their columns take to cross the bus. */
+struct plain_room {
+    const float *tower_x, *tower_y, *range, *critter_x, *critter_y;
+    parapet_hit *hits;
+    uint32_t towers, critters;
+};
+
 /* Up to SQUAD_TOWERS towers of a small room, whose columns are on the device. */
+template <class Room>
 struct squad {
-    parapet_room room;
+    Room room;
     uint32_t first_tower;
 };
 
 /* The small rooms that one launch scans. */
 struct piece {
-    const squad *squads;
+    const void *squads; /* of a plain_room each if `plain`, else of a parapet_room */
     uint32_t squad_count;
     bool plain;
     /* Hits wait here to go to the host a squad at a time, since thousands of lone ones would hold
@@ -47,9 +57,15 @@ struct piece {
     uint32_t squad_hits; /* each squad's part of `mail` */
 };
 
-/* Fetches `next`, scans `current`, and delivers the mail of `previous`. Any two may be empty. */
-cudaError_t parapet_launch_scan(queue on, const fetch_list *next, const piece *current,
-                                const piece *previous);
+/* One step of a batch of small rooms. Any part may be empty. */
+struct scan_step {
+    fetch_list fetch;
+    piece scan;
+    piece deliver;        /* was scanned in the last step */
+    bool scan_must_await; /* its fetch was in the last step, and not in one before that */
+};
+
+cudaError_t parapet_launch_scan(queue on, const scan_step *step);
 
 /* For a room of few towers. Its critters are read once, so they stay in pinned memory. */
 size_t parapet_heats_scratch_bytes(const parapet_room *room);

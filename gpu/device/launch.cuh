@@ -17,20 +17,25 @@ struct queue {
     bool early_start; /* kernels may start before the one ahead ends; see await_turn */
 };
 
-/* From Hopper on, the next kernel's blocks may be set up once all of this one's have said so, which
- * saves microseconds between short kernels. */
+/* From Hopper on, the next kernel's blocks may start once each of this one's has said so or ended,
+ * which saves microseconds between short kernels. Saying so costs the GPU as much as starting a
+ * block, so kernels with a block for each tower do not. */
 static __device__ __forceinline__ void let_next_start() {
 #if __CUDA_ARCH__ >= 900
     cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 
-/* So every block calls this before it touches what another kernel does. It returns once the kernel
- * ahead has ended, and its writes can be seen. */
-static __device__ __forceinline__ void await_turn() {
+/* So a block calls this before it touches what the kernel ahead does. It returns once that kernel
+ * has ended, and its writes can be seen. */
+static __device__ __forceinline__ void await_kernel_ahead() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
 #endif
+}
+
+static __device__ __forceinline__ void await_turn() {
+    await_kernel_ahead();
     let_next_start();
 }
 

@@ -84,12 +84,12 @@ static __device__ __forceinline__ void podium_insert(podium *best, uint32_t shot
 }
 
 /* Puts the best of all threads' hands on the podium, one reduction for each newcomer. */
-template <int THREADS>
+template <int THREADS, int RANKS>
 static __device__ __forceinline__ void podium_offer(podium *best, const rule_tower *tower,
-                                                    parapet_rank hand[HAND_RANKS]) {
+                                                    parapet_rank (&hand)[RANKS]) {
     for (;;) {
         parapet_rank mine = hand[0];
-        for (int i = 1; i < HAND_RANKS; i++)
+        for (int i = 1; i < RANKS; i++)
             mine = rank_least(mine, hand[i]);
         parapet_rank winner = block_least<THREADS>(mine, best->bar);
         if (rank_is_none(winner))
@@ -100,7 +100,7 @@ static __device__ __forceinline__ void podium_offer(podium *best, const rule_tow
             return;
         }
         podium_insert(best, tower->shots, winner);
-        for (int i = 0; i < HAND_RANKS; i++)
+        for (int i = 0; i < RANKS; i++)
             hand[i] = rank_place(hand[i]) == rank_place(winner) ? rank_none() : hand[i];
     }
 }

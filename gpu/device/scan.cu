@@ -1,62 +1,98 @@
 /* Small rooms, many in a launch: each tower's block looks at every critter of its room.
  *
  * A batch moves through in pieces. One launch scans a piece, while a few of its blocks fetch the
- * next piece and a few deliver the hits of the piece before, so the bus is never idle. */
+ * piece after next and a few deliver the hits of the piece before, so the bus is never idle. */
 #include "gpu/device/fetch.cuh"
 #include "gpu/device/podium.cuh"
 
 template <bool PLAIN>
+static __device__ __forceinline__ squad<parapet_room> squad_at(const piece *rooms,
+                                                               uint32_t number) {
+    if (!PLAIN)
+        return ((const squad<parapet_room> *)rooms->squads)[number];
+    const auto [brief, first_tower] = ((const squad<plain_room> *)rooms->squads)[number];
+    parapet_room room = {};
+    room.towers.count = brief.towers, room.critters.count = brief.critters;
+    room.towers.x = brief.tower_x, room.towers.y = brief.tower_y, room.towers.range = brief.range;
+    room.critters.x = brief.critter_x, room.critters.y = brief.critter_y;
+    room.hits = brief.hits, room.hits_per_tower = 1;
+    return {room, first_tower};
+}
+
+/* In a plain room only the first of a thread's nearest critters can win, so no other is ranked. */
+static __device__ __forceinline__ parapet_rank nearest_of_thread(const rule_tower *tower,
+                                                                 const parapet_critters *critters) {
+    const float *x = critters->x, *y = critters->y;
+    uint32_t count = critters->count, nearest = PARAPET_NO_CRITTER;
+    double least_sq = INFINITY;
+    for (uint32_t first = threadIdx.x; first < count; first += TOWER_THREADS * HAND_RANKS) {
+        for (uint32_t i = 0; i < HAND_RANKS; i++) {
+            uint32_t row = min(first + i * TOWER_THREADS, count - 1);
+            double distance_sq = rule_distance_sq(tower, __ldca(&x[row]), __ldca(&y[row]), 0, true);
+            nearest = distance_sq < least_sq ? row : nearest;
+            least_sq = distance_sq < least_sq ? distance_sq : least_sq;
+        }
+    }
+    rule_critter critter = rule_plain_critter(0, 0, nearest);
+    return nearest == PARAPET_NO_CRITTER ? rank_none() : rule_rank_at(tower, &critter, least_sq);
+}
+
+template <bool PLAIN>
 static __device__ __forceinline__ void scan_tower(const piece *rooms, uint32_t block) {
     uint32_t number = block / SQUAD_TOWERS, member = block % SQUAD_TOWERS;
-    const parapet_room *room = &rooms->squads[number].room;
-    uint32_t row = rooms->squads[number].first_tower + member;
-    if (row >= room->towers.count)
+    const squad<parapet_room> own = squad_at<PLAIN>(rooms, number);
+    uint32_t row = own.first_tower + member;
+    if (row >= own.room.towers.count)
         return; /* the whole block leaves */
 
-    const rule_tower tower = rule_tower_at(room, row, PLAIN);
-    const crowd all = {room->critters, NULL, 0};
-    uint32_t hit_count = room->hits_per_tower;
+    const rule_tower tower = rule_tower_at(&own.room, row, PLAIN);
+    const crowd all = {own.room.critters, NULL, 0};
+    uint32_t hit_count = own.room.hits_per_tower;
     parapet_hit *hits = rooms->mail ? &rooms->mail[number * rooms->squad_hits + member * hit_count]
-                                    : room_hits_of(room, row);
+                                    : room_hits_of(&own.room, row);
     podium best = podium_empty(&tower);
-    podium_offer_rows<TOWER_THREADS>(&best, &tower, all.critters.count, [&](uint32_t critter) {
-        return crowd_rank(&tower, &all, critter, PLAIN);
-    });
+    if constexpr (PLAIN) {
+        parapet_rank hand[] = {nearest_of_thread(&tower, &all.critters)};
+        podium_offer<TOWER_THREADS>(&best, &tower, hand);
+    } else {
+        podium_offer_rows<TOWER_THREADS>(&best, &tower, all.critters.count, [&](uint32_t critter) {
+            return crowd_rank(&tower, &all, critter, false);
+        });
+    }
     podium_write(&best, &tower, hits, hit_count);
 }
 
 static __device__ __forceinline__ void deliver_squad(const piece *rooms, uint32_t number) {
-    const squad *own = &rooms->squads[number];
-    uint32_t towers = lesser(own->room.towers.count - own->first_tower, SQUAD_TOWERS);
-    uint2 *hits = (uint2 *)room_hits_of(&own->room, own->first_tower);
-    for (uint32_t i = threadIdx.x; i < towers * own->room.hits_per_tower; i += TOWER_THREADS)
+    const squad<parapet_room> own =
+        rooms->plain ? squad_at<true>(rooms, number) : squad_at<false>(rooms, number);
+    uint32_t towers = lesser(own.room.towers.count - own.first_tower, SQUAD_TOWERS);
+    uint2 *hits = (uint2 *)room_hits_of(&own.room, own.first_tower);
+    for (uint32_t i = threadIdx.x; i < towers * own.room.hits_per_tower; i += TOWER_THREADS)
         hits[i] = ((const uint2 *)rooms->mail)[number * rooms->squad_hits + i];
 }
 
+/* Whatever else a launch does, one block waits for the launch ahead, and until it has, the next
+ * cannot start. So launches end in order, and each sees all that the one before last has done. */
 template <bool PLAIN>
-static __global__ void __launch_bounds__(TOWER_THREADS, 16)
-    scan(const __grid_constant__ fetch_list next, uint32_t fetchers,
-         const __grid_constant__ piece current, const __grid_constant__ piece previous) {
+static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? 32 : 16)
+    scan(const __grid_constant__ scan_step step, uint32_t fetchers, uint32_t waiters) {
     if (blockIdx.x < fetchers) {
-        /* Fetching depends on no kernel. It waits afterwards, so that kernels still end
-         * in order. */
         let_next_start();
-        fetch_share(&next, fetchers);
-        await_turn();
+        fetch_share(&step.fetch, fetchers);
         return;
     }
-    await_turn();
     uint32_t block = blockIdx.x - fetchers;
-    if (block < previous.squad_count)
-        deliver_squad(&previous, block);
-    else
-        scan_tower<PLAIN>(&current, block - previous.squad_count);
+    if (block < waiters || step.scan_must_await)
+        await_kernel_ahead();
+    if (block < step.deliver.squad_count)
+        deliver_squad(&step.deliver, block);
+    else if (block >= waiters)
+        scan_tower<PLAIN>(&step.scan, block - waiters);
 }
 
-cudaError_t parapet_launch_scan(queue on, const fetch_list *next, const piece *current,
-                                const piece *previous) {
-    uint32_t fetchers = fetch_blocks(next);
-    return launch(on, current->plain ? scan<true> : scan<false>,
-                  fetchers + previous->squad_count + current->squad_count * SQUAD_TOWERS,
-                  TOWER_THREADS, *next, fetchers, *current, *previous);
+cudaError_t parapet_launch_scan(queue on, const scan_step *step) {
+    uint32_t fetchers = fetch_blocks(&step->fetch), waiters = max(step->deliver.squad_count, 1U);
+    return launch(on, step->scan.plain ? scan<true> : scan<false>,
+                  fetchers + waiters + step->scan.squad_count * SQUAD_TOWERS, TOWER_THREADS, *step,
+                  fetchers, waiters);
 }

@@ -14,13 +14,31 @@ static __device__ __forceinline__ uint64_t block_ballot(bool chosen) {
     return (uint64_t)ballot_of_warp[1] << WARP | ballot_of_warp[0];
 }
 
-/* The thread with the best bound that beats the bar, or -1. */
+/* The least of all threads' values. A barrier must come between two calls for one LEVEL. */
+template <int LEVEL>
+static __device__ __forceinline__ uint32_t block_min(uint32_t value) {
+    __shared__ alignas(8) uint32_t least_of_warp[2];
+    value = warp_min(value);
+    if (threadIdx.x % WARP == 0)
+        least_of_warp[threadIdx.x / WARP] = value;
+    __syncthreads();
+    return min(least_of_warp[0], least_of_warp[1]);
+}
+
+/* The thread with the best bound that beats the bar, or -1. This only sets the order of the search,
+ * so in a plain room the first bits of the distance are enough. */
+template <int LEVEL, bool PLAIN>
 static __device__ __forceinline__ int most_promising(parapet_rank bound, parapet_rank bar) {
-    parapet_rank signed_by_thread = {bound.high,
-                                     (bound.low & ~(uint64_t)RANK_PLACE_MASK) | threadIdx.x};
-    parapet_rank best = block_least<TOWER_THREADS>(
-        rank_before(bound, bar) ? signed_by_thread : rank_none(), rank_none());
-    return rank_is_none(best) ? -1 : (int)rank_place(best);
+    bool beats = rank_before(bound, bar);
+    if constexpr (PLAIN) {
+        uint32_t rough = uint32_t(rank_distance_bits(bound) >> 31) / TOWER_THREADS * TOWER_THREADS;
+        uint32_t best = block_min<LEVEL>(beats ? rough | threadIdx.x : UINT32_MAX);
+        return best == UINT32_MAX ? -1 : int(best % TOWER_THREADS);
+    } else {
+        bound.low = (bound.low & ~(uint64_t)RANK_PLACE_MASK) | threadIdx.x;
+        parapet_rank best = block_least<TOWER_THREADS>(beats ? bound : rank_none(), rank_none());
+        return rank_is_none(best) ? -1 : (int)rank_place(best);
+    }
 }
 
 /* Offers the critters of the first COUNT leaves in the set, which is not empty, and returns the
@@ -38,9 +56,9 @@ static __device__ __forceinline__ uint64_t offer_leaves(podium *best, const rule
         row = min(row, sorted->critters.count - 1);
         critters[i] = rule_critter_at(&sorted->critters, row, sorted->place[row], PLAIN);
     }
-    parapet_rank hand[HAND_RANKS];
-    for (int i = 0; i < HAND_RANKS; i++)
-        hand[i] = i < COUNT && present[i] ? rule_rank(tower, &critters[i], PLAIN) : rank_none();
+    parapet_rank hand[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        hand[i] = present[i] ? rule_rank(tower, &critters[i], PLAIN) : rank_none();
     podium_offer<TOWER_THREADS>(best, tower, hand);
     return leaves;
 }
@@ -55,14 +73,14 @@ static __device__ __forceinline__ void visit(podium *best, const rule_tower *tow
         bound = tree_bound(tower, &index->level[LEVEL], first + threadIdx.x, PLAIN);
 
     if constexpr (LEVEL > 1) {
-        for (int child; (child = most_promising(bound, best->bar)) >= 0;) {
+        for (int child; (child = most_promising<LEVEL, PLAIN>(bound, best->bar)) >= 0;) {
             bound = child == (int)threadIdx.x ? rank_none() : bound;
             visit<LEVEL - 1, PLAIN>(best, tower, index, first + child);
         }
     } else {
         /* The best leaf sets a good bar. The few that can still beat it need no order. */
         const crowd *sorted = &index->level[0].low;
-        int child = most_promising(bound, best->bar);
+        int child = most_promising<LEVEL, PLAIN>(bound, best->bar);
         if (child < 0)
             return;
         offer_leaves<1, PLAIN>(best, tower, sorted, first, 1ULL << child);
@@ -77,7 +95,7 @@ template <int TOP, bool PLAIN>
 static __global__ void __launch_bounds__(TOWER_THREADS, 16)
     search(const __grid_constant__ parapet_room room, const __grid_constant__ tree index,
            uint32_t first_tower) {
-    await_turn();
+    await_kernel_ahead();
     uint32_t row = first_tower + blockIdx.x;
     const rule_tower tower = rule_tower_at(&room, row, PLAIN);
     podium best = podium_empty(&tower);

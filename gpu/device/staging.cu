@@ -123,7 +123,8 @@ const void *parapet_staging_pin(staging *self, const void *column, size_t bytes)
                : memcpy(take_input(self, bytes), column, bytes);
 }
 
-static const void *send_column(staging *self, const void *column, size_t bytes) {
+static __attribute__((noinline)) const void *send_column(staging *self, const void *column,
+                                                         size_t bytes) {
     const mirror *pair = mirror_holding(self->callers, column, bytes);
     if (pair && list_fetch(&self->fetches, pair, column, bytes))
         return twin_of(pair, column);
@@ -132,56 +133,72 @@ static const void *send_column(staging *self, const void *column, size_t bytes) 
     return on_device;
 }
 
-static __attribute__((noinline)) void send_columns(staging *self, parapet_room *room) {
-    parapet_towers *towers = &room->towers;
-    auto send = [=](auto *&column) {
-        if (column)
-            column = (decltype(+column))send_column(self, column, towers->count * sizeof *column);
-    };
-    send(towers->x), send(towers->y), send(towers->z), send(towers->range);
-    send(towers->min_range), send(towers->mask), send(towers->policy), send(towers->shots);
-    parapet_critters *critters = &room->critters;
-    for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
-        if (const word *values = critters_column(critters, column))
-            critters_set_column(critters, column,
-                                send_column(self, values, critters->count * sizeof(word)));
-    }
+/* Kernels write a hit as one aligned 8-byte store. */
+static __forceinline__ parapet_hit *receive_hits(staging *self, parapet_hit *hits, size_t bytes) {
+    if ((uintptr_t)hits % sizeof(uint2) == 0 && mirror_holding(self->callers, hits, bytes))
+        return hits;
+    parcel *staged = (parcel *)take_output(self, sizeof(parcel) + bytes);
+    *staged = {hits, bytes, self->parcels};
+    self->parcels = staged;
+    return (parapet_hit *)(staged + 1);
 }
 
-/* In a batch of thousands of plain rooms, the host is the bottleneck. So a room whose columns lie
- * together, just after the last room's, goes as one. */
-static bool send_together(fetch_list *list, parapet_room *room) {
+/* Puts `to(column, bytes)` in the place of each column that is there. */
+template <class To, class... Values>
+static __forceinline__ void redirect(To to, size_t rows, const Values *&...columns) {
+    ((columns = columns ? (const Values *)to(columns, rows * sizeof *columns) : NULL), ...);
+}
+
+template <class To>
+static __forceinline__ void redirect_columns(parapet_room *room, To to) {
     parapet_towers *t = &room->towers;
     parapet_critters *c = &room->critters;
-    auto at = [](const float *column) { return (size_t)column; };
-    size_t tower_bytes = t->count * sizeof(float), critter_bytes = c->count * sizeof(float);
-    size_t range = at(t->range ? t->range : t->x);
-    size_t start = min(min(min(at(t->x), at(t->y)), range), min(at(c->x), at(c->y)));
-    size_t end = max(max(max(at(t->x), at(t->y)), range) + tower_bytes,
-                     max(at(c->x), at(c->y)) + critter_bytes);
-    fetch_span *last = &list->span[list->count - 1];
-    if (end - start > 3 * tower_bytes + 2 * critter_bytes + GAP_BYTES_MAX ||
-        !span_takes(last, (const void *)start, end - start))
+    redirect(to, t->count, t->x, t->y, t->z, t->range, t->min_range, t->mask, t->policy, t->shots);
+    redirect(to, c->count, c->x, c->y, c->z, c->hp, c->progress, c->radius, c->layers, c->priority);
+}
+
+template <class To>
+static __forceinline__ void redirect_columns(plain_room *room, To to) {
+    redirect(to, room->towers, room->tower_x, room->tower_y, room->range);
+    redirect(to, room->critters, room->critter_x, room->critter_y);
+}
+
+/* A room whose columns lie together, just after the last room's, goes as one. */
+template <class Room>
+static __forceinline__ bool send_together(fetch_span *last, Room *room) {
+    uintptr_t start = UINTPTR_MAX, end = 0, filled = 0;
+    redirect_columns(room, [&](const void *column, size_t bytes) {
+        start = min(start, (uintptr_t)column);
+        end = max(end, (uintptr_t)column + bytes);
+        filled += bytes;
+        return column;
+    });
+    if (end - start > filled + GAP_BYTES_MAX || !span_takes(last, (const void *)start, end - start))
         return false;
-    auto twin = [shift = (size_t)last->device - (size_t)last->host, at](const float *column) {
-        return (const float *)(at(column) + shift);
-    };
-    t->x = twin(t->x), t->y = twin(t->y), t->range = t->range ? twin(t->range) : NULL;
-    c->x = twin(c->x), c->y = twin(c->y);
+    uintptr_t shift = (uintptr_t)last->device - (uintptr_t)last->host;
+    redirect_columns(room, [=](const void *column, size_t) { return (uintptr_t)column + shift; });
     return true;
 }
 
-void parapet_staging_send(staging *self, parapet_room *room, bool plain) {
-    if (!plain || self->fetches.count == 0 || !send_together(&self->fetches, room))
-        send_columns(self, room);
+template <class Room>
+static __forceinline__ void send(staging *self, Room *room, size_t hit_bytes) {
+    fetch_list *list = &self->fetches;
+    if (list->count == 0 || !send_together(&list->span[list->count - 1], room))
+        redirect_columns(room, [=](const void *column, size_t bytes) {
+            return send_column(self, column, bytes);
+        });
+    room->hits = receive_hits(self, room->hits, hit_bytes);
+}
 
-    /* Kernels write a hit as one aligned 8-byte store. */
-    size_t bytes = room_hit_bytes(room);
-    if ((uintptr_t)room->hits % sizeof(uint2) == 0 &&
-        mirror_holding(self->callers, room->hits, bytes))
-        return;
-    parcel *hits = (parcel *)take_output(self, sizeof(parcel) + bytes);
-    *hits = {room->hits, bytes, self->parcels};
-    self->parcels = hits;
-    room->hits = (parapet_hit *)(hits + 1);
+void parapet_staging_send(staging *self, const parapet_room *room, parapet_room *sent) {
+    *sent = *room;
+    send(self, sent, room_hit_bytes(room));
+}
+
+void parapet_staging_send(staging *self, const parapet_room *room, plain_room *sent) {
+    const parapet_towers *t = &room->towers;
+    const parapet_critters *c = &room->critters;
+    plain_room brief = {t->x, t->y, t->range, c->x, c->y, room->hits, t->count, c->count};
+    send(self, &brief, t->count * sizeof(parapet_hit));
+    *sent = brief;
 }

@@ -7,9 +7,6 @@
 
 #include "gpu/device/kernels.cuh"
 
-/* The bus is at its fastest on whole lines of this size. */
-enum { LINE_BYTES = 128 };
-
 /* Pinned memory, and its twin on the device: a byte is fetched to the same offset there. */
 struct mirror {
     char *host, *device;
@@ -77,8 +74,9 @@ void *parapet_staging_scratch(staging *self, size_t bytes);
 /* The column in pinned memory, staged if need be, and not fetched. */
 const void *parapet_staging_pin(staging *self, const void *column, size_t bytes);
 
-/* Points a copy of a room at where the fetches will put its columns, and at hits that the device
- * can write. If the room is known to be `plain`, it is quicker. */
-void parapet_staging_send(staging *self, parapet_room *room, bool plain);
+/* Makes a copy of the room that points at where the fetches will put its columns, and at hits that
+ * the device can write. */
+void parapet_staging_send(staging *self, const parapet_room *room, parapet_room *sent);
+void parapet_staging_send(staging *self, const parapet_room *room, plain_room *sent);
 
 #endif

@@ -73,20 +73,32 @@ ENGINE_TEST(a_trimmed_engine_works_on) {
     }
 }
 
-Test(engine, refuses_a_malformed_room) {
-    fixture with = fixture_open(PARAPET_ENGINE_CPU, PARAPET_SIMD_BASELINE);
-    parapet_room good = fixture_room(&with, (recipe){.towers = 2, .critters = 2});
-    parapet_room bad[] = {good, good, good, good, good};
+ENGINE_TEST(a_batch_stops_at_a_malformed_room) {
+    recipe small = {.towers = 2, .critters = 2};
+    parapet_room good = fixture_room(with, small), bad[] = {good, good, good, good, good};
     bad[0].hits = NULL;
     bad[1].hits_per_tower = 0;
     bad[2].hits_per_tower = PARAPET_SHOTS_MAX + 1;
     bad[3].critters.y = NULL;
     bad[4].critters.count = PARAPET_CRITTERS_MAX + 1;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        cr_assert_eq(parapet_target(with.engine, &bad[i], 1), PARAPET_INVALID_ARGUMENT);
-        cr_assert_eq(parapet_prepare(with.engine, &bad[i]), PARAPET_INVALID_ARGUMENT);
+        parapet_room batch[] = {fixture_room(with, small), bad[i], good};
+        cr_assert_eq(parapet_target(with->engine, batch, 3), PARAPET_INVALID_ARGUMENT);
+        expect_exact(&batch[0], small);
+        cr_assert_eq(parapet_target(with->engine, &bad[i], 1), PARAPET_INVALID_ARGUMENT);
+        cr_assert_eq(parapet_prepare(with->engine, &bad[i]), PARAPET_INVALID_ARGUMENT);
     }
-    fixture_close(&with);
+    cr_assert_eq(parapet_engine_describe(with->engine)->cuda_faults, 0);
+}
+
+ENGINE_TEST(a_slice_needs_a_prepared_room) {
+    parapet_room room = fixture_room(with, (recipe){.towers = 2, .critters = 2});
+    uint32_t left;
+    cr_assert_eq(parapet_target_slice(with->engine, &left), PARAPET_INVALID_ARGUMENT);
+    cr_assert_eq(parapet_prepare(with->engine, &room), PARAPET_OK);
+    parapet_engine_trim(with->engine);
+    cr_assert_eq(parapet_target_slice(with->engine, &left), PARAPET_INVALID_ARGUMENT);
+    cr_assert_eq(left, 0);
 }
 
 Test(engine, without_the_gpu_cuda_fails_and_auto_says_why) {

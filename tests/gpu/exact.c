@@ -91,6 +91,29 @@ ENGINE_TEST(a_batch_answers_each_room_as_if_alone) {
         expect_exact(&rooms[i], recipes[i]);
 }
 
+/* Neighbours share lines of memory, and each batch finds the last one's bytes on the GPU. The sizes
+ * make from one piece to several. */
+ENGINE_TEST(batches_cut_from_one_block_follow_one_another) {
+    enum { ROOMS_MAX = 900, SLAB_BYTES = 8 << 20 };
+    static const uint32_t batches[][2] = {{3, WITH_RANGE},   {200, 0},        {350, WITH_RANGE},
+                                          {900, WITH_RANGE}, {150, WITH_ALL}, {600, WITH_HP}};
+    static recipe recipes[ROOMS_MAX];
+    static parapet_room rooms[ROOMS_MAX];
+    char *slab = parapet_engine_alloc(with->engine, SLAB_BYTES);
+    for (uint32_t batch = 0; batch < COUNT(batches); batch++) {
+        with->slab = slab, with->slab_end = slab + SLAB_BYTES;
+        for (uint32_t i = 0; i < batches[batch][0]; i++) {
+            recipes[i] = random_recipe(batch * ROOMS_MAX + i, i % 40 ? 3 : 70, 500);
+            recipes[i].with = batches[batch][1];
+            recipes[i].pinned = i % 97 != 96;
+            rooms[i] = fixture_room(with, recipes[i]);
+        }
+        cr_assert_eq(parapet_target(with->engine, rooms, batches[batch][0]), PARAPET_OK);
+        for (uint32_t i = 0; i < batches[batch][0]; i++)
+            expect_exact(&rooms[i], recipes[i]);
+    }
+}
+
 ENGINE_TEST(slices_add_up_to_the_whole) {
     static const uint32_t sizes[][2] = {{0, 9}, {40, 0}, {40, 300}, {20, 600000}, {9000, 250000}};
     for (uint32_t i = 0; i < COUNT(sizes); i++) {

@@ -139,6 +139,19 @@ Test(faults, auto_answers_on_the_cpu_when_the_gpu_is_out_of_memory) {
     cr_assert_eq(fail_each_call(PARAPET_ENGINE_AUTO, CUDA_OUT_OF_MEMORY), 0);
 }
 
+Test(faults, auto_rests_a_gpu_that_was_out_of_memory_and_then_returns_to_it) {
+    fixture with = fixture_open(PARAPET_ENGINE_AUTO, PARAPET_SIMD_BASELINE);
+    const parapet_engine_info *info = parapet_engine_describe(with.engine);
+    parapet_room room = fixture_room(&with, recipes[ROOMS - 1]);
+    fault.calls_left = 1, fault.cuda_error = CUDA_OUT_OF_MEMORY;
+    int calls = 0;
+    for (; calls < 1000 && !info->last_call_on_cuda; calls++)
+        cr_assert_eq(parapet_target(with.engine, &room, 1), PARAPET_OK);
+    cr_assert(calls > 10 && calls < 1000);
+    cr_assert_eq(info->cuda_faults, 1);
+    fixture_close(&with);
+}
+
 Test(faults, auto_answers_on_the_cpu_when_the_context_is_poisoned) {
     cr_assert_eq(fail_each_call(PARAPET_ENGINE_AUTO, CUDA_POISONED), 0);
 }

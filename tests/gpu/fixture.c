@@ -29,6 +29,12 @@ void fixture_close(fixture *self) {
 }
 
 static void *take(fixture *self, bool pinned, size_t bytes) {
+    if (pinned && self->slab) {
+        char *column = self->slab;
+        self->slab += (bytes + 3) / 4 * 4;
+        cr_assert(self->slab <= self->slab_end);
+        return column;
+    }
     if (pinned)
         return parapet_engine_alloc(self->engine, bytes);
     void **blocks = realloc(self->blocks, (self->block_count + 1) * sizeof *blocks);

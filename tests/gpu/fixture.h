@@ -53,6 +53,7 @@ typedef struct fixture {
     parapet_engine *engine;
     void **blocks;
     size_t block_count;
+    char *slab, *slab_end; /* if a test sets these, pinned columns are cut from here in turn */
 } fixture;
 
 /* Skips the test if this machine lacks the GPU or the instructions. */
