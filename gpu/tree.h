@@ -75,8 +75,12 @@ ALWAYS_INLINE void extent_store(uint32_t column, extent summary, word *low, word
 }
 
 ALWAYS_INLINE float tree_nearest_point(float from, float low, float high) {
+#ifdef __CUDA_ARCH__
+    return fminf(fmaxf(from, low), high);
+#else
     float above = from > low ? from : low;
     return above < high ? above : high;
+#endif
 }
 
 ALWAYS_INLINE float tree_farthest_point(float from, float low, float high) {

@@ -2,7 +2,7 @@
  *
  * Atomics decide the order within a cell, so it differs from run to run. The answers do not: a rank
  * holds the critter's place in the room, and never its row in the tree. */
-#include "gpu/device/kernels.cuh"
+#include "gpu/device/fetch.cuh"
 
 enum { THREADS = 256, SUM_THREADS = 1024 };
 static_assert(TREE_LEAF_CRITTERS == 2 * WARP && TOWER_THREADS == 2 * WARP,
@@ -70,13 +70,23 @@ static __global__ void __launch_bounds__(SUM_THREADS)
     starts[thread_number()] = __shfl_sync(ALL_LANES, before_warp, WARP - 1) + own - count;
 }
 
+/* This needs no other column, so its first blocks fetch them. */
 static __global__ void __launch_bounds__(THREADS)
-    sort_places(const __grid_constant__ tree_build build, word *places) {
+    sort_places(const __grid_constant__ tree_build build, word *places,
+                const __grid_constant__ fetch_list rest, uint32_t fetchers) {
+    if (blockIdx.x < fetchers) {
+        let_next_start();
+        fetch_share(&rest, fetchers);
+        return;
+    }
     await_turn();
-    uint32_t place = thread_number();
-    if (place < build.critters.count)
-        places[build.starts[cell_of(&build.cells, build.points[place])] + build.turns[place]] =
-            place;
+    uint32_t place = thread_number() - fetchers * THREADS;
+    if (place < grid_cells(&build.cells))
+        build.counts[place] = 0;
+    if (place < build.critters.count) {
+        uint32_t start = build.starts[cell_of(&build.cells, build.points[place])];
+        places[start + __ldcs(&build.turns[place])] = place;
+    }
 }
 
 /* The two rows under a node that fall to this lane. Past the last row, it takes that one again. */
@@ -125,7 +135,7 @@ static __global__ void __launch_bounds__(THREADS)
         return;
     uint2 rows = lane_rows(leaf, build.critters.count);
     uint2 places = {index.level[0].low.place[rows.x], index.level[0].low.place[rows.y]};
-    float2 first = build.points[places.x], second = build.points[places.y];
+    float2 first = __ldcg(&build.points[places.x]), second = __ldcg(&build.points[places.y]);
 #pragma unroll
     for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
         word *values = crowd_column(&index.level[0].low, column);
@@ -155,14 +165,19 @@ static __global__ void __launch_bounds__(THREADS)
               extent_of(column, low[rows.y], high[rows.y]));
 }
 
-cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *build) {
-    uint32_t count = build->critters.count, blocks = groups_of(THREADS, count);
-    assert(grid_cells(&build->cells) % SUM_THREADS == 0);
-    TRY(launch(on, count_cells, blocks, THREADS, *build));
-    TRY(launch(on, counts_to_starts, grid_cells(&build->cells) / SUM_THREADS, SUM_THREADS,
-               build->counts, build->starts));
-    TRY(launch(on, sort_places, blocks, THREADS, *build,
-               crowd_column(&index->level[0].low, COLUMN_PLACE)));
+cudaError_t parapet_launch_count(queue on, const tree_build *build) {
+    uint32_t count = build->critters.count, cells = grid_cells(&build->cells);
+    assert(cells % SUM_THREADS == 0 && cells <= count);
+    TRY(launch(on, count_cells, groups_of(THREADS, count), THREADS, *build));
+    return launch(on, counts_to_starts, cells / SUM_THREADS, SUM_THREADS, build->counts,
+                  build->starts);
+}
+
+cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *build,
+                                 const fetch_list *rest) {
+    uint32_t fetchers = fetch_blocks(rest, THREADS);
+    TRY(launch(on, sort_places, fetchers + groups_of(THREADS, build->critters.count), THREADS,
+               *build, crowd_column(&index->level[0].low, COLUMN_PLACE), *rest, fetchers));
     TRY(launch(on, fill_leaves, groups_of(THREADS / WARP, tree_rows(index, 1)), THREADS, *index,
                *build));
     for (uint32_t level = 2; level <= index->top; level++) {

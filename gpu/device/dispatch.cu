@@ -3,6 +3,7 @@
 
 enum {
     CRITTERS_PER_CELL = 4,
+    COUNT_BYTES = GRID_CELLS_MAX * sizeof(uint32_t),
     HEATS_TOWERS_MAX = 32,
     /* The host prepares a piece while the one before crosses the bus. The first is short, so that
      * the bus starts early. */
@@ -127,6 +128,7 @@ cudaError_t parapet_dispatch_free_scratch(dispatcher *self) {
     char *scratch = self->scratch;
     self->scratch = NULL;
     self->scratch_bytes = 0;
+    self->counts_are_zero = false;
     return scratch ? cudaFree(scratch) : cudaSuccess;
 }
 
@@ -144,51 +146,68 @@ static cudaError_t begin_large(dispatcher *self, const parapet_room *room, size_
     return begin_staging(self, staging_bytes_for(room, false));
 }
 
-/* Columns whose bit is in `read_once` stay in pinned memory. They are staged last, since that takes
- * the host a while, and the fetch can be under way. */
-static cudaError_t send_large(dispatcher *self, parapet_room *room, uint32_t read_once) {
-    const parapet_critters given = room->critters;
-    for (uint32_t rest = read_once; rest; rest &= rest - 1)
-        critters_set_column(&room->critters, __builtin_ctz(rest), NULL);
-    parapet_staging_send(&self->stage, room, room);
-    TRY(parapet_launch_fetch(self->kernels, &self->stage.fetches));
-    for (uint32_t rest = read_once; rest; rest &= rest - 1) {
-        if (const word *values = critters_column(&given, __builtin_ctz(rest)))
-            critters_set_column(
-                &room->critters, __builtin_ctz(rest),
-                parapet_staging_pin(&self->stage, values, given.count * sizeof(word)));
+/* Critter columns that are read only once stay in pinned memory. `once` has a bit for each. */
+static void pin_columns(staging *stage, parapet_critters *critters, uint32_t once) {
+    for (; once; once &= once - 1) {
+        uint32_t column = __builtin_ctz(once);
+        if (const word *values = critters_column(critters, column))
+            critters_set_column(critters, column,
+                                parapet_staging_pin(stage, values, critters->count * sizeof(word)));
     }
-    return cudaSuccess;
+}
+
+static void send_all_but(staging *stage, parapet_room *room, uint32_t once) {
+    parapet_room rest = *room;
+    const parapet_critters kept = room->critters;
+    for (uint32_t left = once; left; left &= left - 1)
+        critters_set_column(&rest.critters, __builtin_ctz(left), NULL);
+    parapet_staging_send(stage, &rest, room);
+    for (; once; once &= once - 1)
+        critters_set_column(&room->critters, __builtin_ctz(once),
+                            critters_column(&kept, __builtin_ctz(once)));
 }
 
 static cudaError_t queue_heats(dispatcher *self, const parapet_room *room) {
-    TRY(begin_large(self, room, parapet_heats_scratch_bytes(room)));
+    enum { ALL_COLUMNS = (1U << CRITTER_COLUMNS) - 1 };
+    TRY(begin_large(self, room, COUNT_BYTES + parapet_heats_scratch_bytes(room)));
     parapet_room sent = *room;
-    TRY(send_large(self, &sent, (1U << CRITTER_COLUMNS) - 1));
-    return parapet_launch_heats(self->kernels, &sent, self->scratch);
+    send_all_but(&self->stage, &sent, ALL_COLUMNS);
+    TRY(parapet_launch_fetch(self->kernels, &self->stage.fetches));
+    pin_columns(&self->stage, &sent.critters, ALL_COLUMNS);
+    return parapet_launch_heats(self->kernels, &sent, self->scratch + COUNT_BYTES);
+}
+
+static cudaError_t begin_index(dispatcher *self, const parapet_room *room, tree_build *build) {
+    const parapet_critters *critters = &room->critters;
+    build->cells = parapet_grid_fit(critters, critters->count / CRITTERS_PER_CELL);
+    size_t tree_bytes = parapet_tree_lay_out(&self->index, critters, TOWER_THREADS, NULL);
+    size_t critter_bytes = critters->count * (sizeof *build->points + sizeof *build->turns);
+    TRY(begin_large(self, room, 2 * COUNT_BYTES + tree_bytes + critter_bytes));
+    build->counts = (uint32_t *)self->scratch;
+    build->starts = build->counts + GRID_CELLS_MAX;
+    char *nodes = self->scratch + 2 * COUNT_BYTES;
+    parapet_tree_lay_out(&self->index, critters, TOWER_THREADS, nodes);
+    build->points = (float2 *)(nodes + tree_bytes);
+    build->turns = (uint32_t *)(build->points + critters->count);
+    const fetch_list clearing = {1, {{NULL, self->scratch, COUNT_BYTES, 0}}};
+    return self->counts_are_zero ? cudaSuccess : parapet_launch_fetch(self->kernels, &clearing);
 }
 
 cudaError_t parapet_dispatch_index(dispatcher *self, const parapet_room *room) {
-    const parapet_critters *critters = &room->critters;
     tree_build build = {};
-    build.cells = parapet_grid_fit(critters, critters->count / CRITTERS_PER_CELL);
-    size_t tree_bytes = parapet_tree_lay_out(&self->index, critters, TOWER_THREADS, NULL);
-    size_t cells = grid_cells(&build.cells), count_bytes = cells * sizeof *build.counts;
-    size_t critter_bytes = critters->count * (sizeof *build.points + sizeof *build.turns);
-    TRY(begin_large(self, room, tree_bytes + 2 * count_bytes + critter_bytes));
-    parapet_tree_lay_out(&self->index, critters, TOWER_THREADS, self->scratch);
-    build.counts = (uint32_t *)(self->scratch + tree_bytes);
-    build.starts = build.counts + cells;
-    build.points = (float2 *)(build.starts + cells);
-    build.turns = (uint32_t *)(build.points + critters->count);
-
-    const grid_axis *axis = build.cells.axis;
-    fetch_list *fetches = &self->stage.fetches;
-    fetches->span[fetches->count++] = {NULL, (char *)build.counts, count_bytes, 0};
-    self->indexed_room = *room;
-    TRY(send_large(self, &self->indexed_room, 1U << axis[0].column | 1U << axis[1].column));
-    build.critters = self->indexed_room.critters;
-    return parapet_launch_build(self->kernels, &self->index, &build);
+    TRY(begin_index(self, room, &build));
+    parapet_room *sent = &self->indexed_room;
+    uint32_t axes = 1U << build.cells.axis[0].column | 1U << build.cells.axis[1].column;
+    *sent = *room;
+    pin_columns(&self->stage, &sent->critters, axes);
+    build.critters = sent->critters;
+    self->counts_are_zero = false;
+    TRY(parapet_launch_count(self->kernels, &build));
+    send_all_but(&self->stage, sent, axes);
+    build.critters = sent->critters;
+    TRY(parapet_launch_build(self->kernels, &self->index, &build, &self->stage.fetches));
+    self->counts_are_zero = true;
+    return cudaSuccess;
 }
 
 cudaError_t parapet_dispatch_search(dispatcher *self, uint32_t first_tower, uint32_t end_tower) {

@@ -9,6 +9,7 @@ struct dispatcher {
     staging stage;
     char *scratch; /* on the device; large rooms use it one after another */
     size_t scratch_bytes;
+    bool counts_are_zero;           /* the cells' counts, with which the scratch starts */
     piece fetched, landed, scanned; /* small rooms on their way; no squads if there are none */
     parapet_room indexed_room;      /* the last one, as the device sees it */
     tree index;

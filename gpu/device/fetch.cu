@@ -1,4 +1,4 @@
-/* Fetches a large room's columns. Small rooms are fetched by scan.cu, between their scans. */
+/* A launch that only fetches. scan.cu and build.cu fetch while they work. */
 #include "gpu/device/fetch.cuh"
 
 static __global__ void __launch_bounds__(TOWER_THREADS)
@@ -8,5 +8,5 @@ static __global__ void __launch_bounds__(TOWER_THREADS)
 }
 
 cudaError_t parapet_launch_fetch(queue on, const fetch_list *list) {
-    return launch(on, fetch, fetch_blocks(list), TOWER_THREADS, *list);
+    return launch(on, fetch, fetch_blocks(list, TOWER_THREADS), TOWER_THREADS, *list);
 }

@@ -13,7 +13,7 @@ enum {
     TOWER_THREADS = 64, /* in a tower's block; also the fan of the tree, a child a thread */
     SQUAD_TOWERS = 32,
     LINE_BYTES = 128,     /* the bus is at its fastest on whole lines */
-    FETCH_SPANS_MAX = 18, /* enough for every column of one room, and the cell counts */
+    FETCH_SPANS_MAX = 16, /* enough for every column of one room */
 };
 
 /* Pinned memory to copy to the device, from the start of a line. With no `host`, it clears. */
@@ -71,17 +71,22 @@ cudaError_t parapet_launch_scan(queue on, const scan_step *step);
 size_t parapet_heats_scratch_bytes(const parapet_room *room);
 cudaError_t parapet_launch_heats(queue on, const parapet_room *room, void *scratch);
 
-/* What building a tree needs. The grid's two axes are read from pinned memory as they are counted;
- * every other column has been fetched, and `counts` cleared. */
+/* What building a tree needs. */
 struct tree_build {
     grid cells;
     parapet_critters critters;
-    uint32_t *counts, *starts; /* one for each cell */
+    uint32_t *counts,
+        *starts;     /* one for each cell; a build finds the counts zero, and leaves them so */
     float2 *points;  /* for each critter, its coordinates on the grid's axes, to load as one */
     uint32_t *turns; /* for each critter, how many came to its cell before it */
 };
 
-cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *build);
+/* The two halves of a build. The first reads only the grid's two axes, from pinned memory. The
+ * second fetches the rest of the room as it goes. */
+cudaError_t parapet_launch_count(queue on, const tree_build *build);
+cudaError_t parapet_launch_build(queue on, const tree *index, const tree_build *build,
+                                 const fetch_list *rest);
+
 cudaError_t parapet_launch_search(queue on, const parapet_room *room, const tree *index,
                                   uint32_t first_tower, uint32_t end_tower);
 

@@ -121,6 +121,29 @@ static __device__ __forceinline__ void podium_offer_rows(podium *best, const rul
     }
 }
 
+/* In a plain room only a thread's nearest critter can win, so no other needs a rank. */
+struct nearest {
+    /* Before it has met any: the worst of ranks, and one that rank_is_none. */
+    double distance_sq = INFINITY;
+    uint32_t place = RANK_PLACE_MASK;
+};
+
+static __device__ __forceinline__ void nearest_meet(nearest *own, const rule_tower *tower,
+                                                    const rule_critter &critter) {
+    double distance_sq = rule_distance_sq(tower, critter.x, critter.y, 0, true);
+    bool tied = distance_sq == own->distance_sq;
+    if ((distance_sq < own->distance_sq) | (tied & (critter.place < own->place)))
+        *own = {distance_sq, critter.place};
+}
+
+template <int THREADS>
+static __device__ __forceinline__ void podium_offer_nearest(podium *best, const rule_tower *tower,
+                                                            nearest own) {
+    rule_critter critter = rule_plain_critter(0, 0, own.place);
+    parapet_rank hand[] = {rule_rank_at(tower, &critter, own.distance_sq)};
+    podium_offer<THREADS>(best, tower, hand);
+}
+
 /* One thread writes each hit, in one store: on the way to the host, each store is a packet. */
 static __device__ __forceinline__ void podium_write(const podium *best, const rule_tower *tower,
                                                     parapet_hit *hits, uint32_t hit_count) {

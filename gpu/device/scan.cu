@@ -19,22 +19,20 @@ static __device__ __forceinline__ squad<parapet_room> squad_at(const piece *room
     return {room, first_tower};
 }
 
-/* In a plain room only the first of a thread's nearest critters can win, so no other is ranked. */
-static __device__ __forceinline__ parapet_rank nearest_of_thread(const rule_tower *tower,
-                                                                 const parapet_critters *critters) {
-    const float *x = critters->x, *y = critters->y;
-    uint32_t count = critters->count, nearest = PARAPET_NO_CRITTER;
-    double least_sq = INFINITY;
-    for (uint32_t first = threadIdx.x; first < count; first += TOWER_THREADS * HAND_RANKS) {
+/* Past the last critter it meets that one again, which keeps the loads free of branches. */
+static __device__ __forceinline__ nearest nearest_of_thread(const rule_tower *tower,
+                                                            const parapet_critters *critters) {
+    nearest own;
+    for (uint32_t first = threadIdx.x; first < critters->count;
+         first += TOWER_THREADS * HAND_RANKS) {
         for (uint32_t i = 0; i < HAND_RANKS; i++) {
-            uint32_t row = min(first + i * TOWER_THREADS, count - 1);
-            double distance_sq = rule_distance_sq(tower, __ldca(&x[row]), __ldca(&y[row]), 0, true);
-            nearest = distance_sq < least_sq ? row : nearest;
-            least_sq = distance_sq < least_sq ? distance_sq : least_sq;
+            uint32_t row = min(first + i * TOWER_THREADS, critters->count - 1);
+            nearest_meet(
+                &own, tower,
+                rule_plain_critter(__ldca(&critters->x[row]), __ldca(&critters->y[row]), row));
         }
     }
-    rule_critter critter = rule_plain_critter(0, 0, nearest);
-    return nearest == PARAPET_NO_CRITTER ? rank_none() : rule_rank_at(tower, &critter, least_sq);
+    return own;
 }
 
 template <bool PLAIN>
@@ -52,8 +50,8 @@ static __device__ __forceinline__ void scan_tower(const piece *rooms, uint32_t b
                                     : room_hits_of(&own.room, row);
     podium best = podium_empty(&tower);
     if constexpr (PLAIN) {
-        parapet_rank hand[] = {nearest_of_thread(&tower, &all.critters)};
-        podium_offer<TOWER_THREADS>(&best, &tower, hand);
+        podium_offer_nearest<TOWER_THREADS>(&best, &tower,
+                                            nearest_of_thread(&tower, &all.critters));
     } else {
         podium_offer_rows<TOWER_THREADS>(&best, &tower, all.critters.count, [&](uint32_t critter) {
             return crowd_rank(&tower, &all, critter, false);
@@ -91,7 +89,8 @@ static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? 32 : 16)
 }
 
 cudaError_t parapet_launch_scan(queue on, const scan_step *step) {
-    uint32_t fetchers = fetch_blocks(&step->fetch), waiters = max(step->deliver.squad_count, 1U);
+    uint32_t fetchers = fetch_blocks(&step->fetch, TOWER_THREADS),
+             waiters = max(step->deliver.squad_count, 1U);
     return launch(on, step->scan.plain ? scan<true> : scan<false>,
                   fetchers + waiters + step->scan.squad_count * SQUAD_TOWERS, TOWER_THREADS, *step,
                   fetchers, waiters);

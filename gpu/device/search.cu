@@ -31,7 +31,8 @@ template <int LEVEL, bool PLAIN>
 static __device__ __forceinline__ int most_promising(parapet_rank bound, parapet_rank bar) {
     bool beats = rank_before(bound, bar);
     if constexpr (PLAIN) {
-        uint32_t rough = __float_as_uint(__longlong_as_double(rank_distance_bits(bound))) / WARP * TOWER_THREADS;
+        uint32_t rough =
+            __float_as_uint(__longlong_as_double(rank_distance_bits(bound))) / WARP * TOWER_THREADS;
         uint32_t best = block_min<LEVEL>(beats ? rough | threadIdx.x : UINT32_MAX);
         return best == UINT32_MAX ? -1 : int(best % TOWER_THREADS);
     } else {
@@ -48,7 +49,7 @@ static __device__ __forceinline__ uint64_t offer_leaves(podium *best, const rule
                                                         const crowd *sorted, uint32_t first_leaf,
                                                         uint64_t leaves) {
     rule_critter critters[COUNT];
-    bool present[COUNT];
+    [[maybe_unused]] bool present[COUNT];
     uint32_t row = 0;
     for (int i = 0; i < COUNT; i++, leaves &= leaves - 1) {
         row = leaves ? (first_leaf + __ffsll(leaves) - 1) * TREE_LEAF_CRITTERS + threadIdx.x : row;
@@ -56,10 +57,17 @@ static __device__ __forceinline__ uint64_t offer_leaves(podium *best, const rule
         row = min(row, sorted->critters.count - 1);
         critters[i] = rule_critter_at(&sorted->critters, row, sorted->place[row], PLAIN);
     }
-    parapet_rank hand[COUNT];
-    for (int i = 0; i < COUNT; i++)
-        hand[i] = present[i] ? rule_rank(tower, &critters[i], PLAIN) : rank_none();
-    podium_offer<TOWER_THREADS>(best, tower, hand);
+    if constexpr (PLAIN) {
+        nearest own;
+        for (const rule_critter &critter : critters)
+            nearest_meet(&own, tower, critter);
+        podium_offer_nearest<TOWER_THREADS>(best, tower, own);
+    } else {
+        parapet_rank hand[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            hand[i] = present[i] ? rule_rank(tower, &critters[i], false) : rank_none();
+        podium_offer<TOWER_THREADS>(best, tower, hand);
+    }
     return leaves;
 }
 
