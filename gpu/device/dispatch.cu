@@ -5,54 +5,22 @@ enum {
     CRITTERS_PER_CELL = 4,
     COUNT_BYTES = GRID_CELLS_MAX * sizeof(uint32_t),
     HEATS_TOWERS_MAX = 32,
-    /* The host prepares a piece while the one before crosses the bus. The first is short, so that
-     * the bus starts early. */
-    FIRST_PIECE_BYTES = 640 << 10,
-    PIECE_BYTES = 1 << 20,
 };
 
-/* Small rooms share a launch, which is worth more than pruning them. */
-static bool is_small(const parapet_room *room) {
-    uint32_t critters = room->critters.count;
-    return critters <= TREE_LEAF_CRITTERS * TOWER_THREADS || room->towers.count == 0 ||
-           (critters <= 16384 && room_pairs(room) <= 1 << 23);
-}
-
 bool parapet_room_wants_index(const parapet_room *room) {
-    return !is_small(room) && room->towers.count > HEATS_TOWERS_MAX;
+    return !room_is_small(room) && room->towers.count > HEATS_TOWERS_MAX;
 }
 
 cudaError_t parapet_dispatch_begin(dispatcher *self) {
     parapet_staging_clear(&self->stage);
-    self->fetched = self->landed = self->scanned = {};
+    self->small = {};
     return self->kernels.stream
                ? cudaSuccess
                : cudaStreamCreateWithFlags(&self->kernels.stream, cudaStreamNonBlocking);
 }
 
-/* Moves each piece on by a step, and starts the next, whose fetches have been listed. */
-static cudaError_t advance_pieces(dispatcher *self, const fetch_list &fetches, piece next) {
-    scan_step step = {fetches, self->landed, self->scanned, false};
-    self->scanned = self->landed, self->landed = self->fetched, self->fetched = next;
-    return parapet_launch_scan(self->kernels, &step);
-}
-
-/* With no columns behind it on the bus, the last piece writes its hits straight to the host. */
-static cudaError_t finish_pieces(dispatcher *self) {
-    piece last = self->fetched;
-    if (last.squad_count == 0)
-        return cudaSuccess;
-    bool is_alone = self->landed.squad_count == 0;
-    if (!is_alone)
-        TRY(advance_pieces(self, {}, {}));
-    last.mail = NULL;
-    scan_step step = {{}, last, self->scanned, is_alone};
-    self->fetched = self->landed = self->scanned = {};
-    return parapet_launch_scan(self->kernels, &step);
-}
-
 cudaError_t parapet_dispatch_finish(dispatcher *self) {
-    TRY(finish_pieces(self));
+    TRY(parapet_pieces_finish(&self->small, self->kernels));
     TRY(cudaStreamSynchronize(self->kernels.stream));
     parapet_staging_unpack(&self->stage);
     return cudaSuccess;
@@ -67,61 +35,15 @@ static cudaError_t begin_staging(dispatcher *self, size_t bytes) {
     return cudaSuccess;
 }
 
-struct piece_plan {
-    piece shape;
-    const parapet_room *end; /* the first room left out */
-    size_t bytes;
-};
-
-static piece_plan plan_piece(const parapet_room *room, const parapet_room *end,
-                             size_t bytes_wanted) {
-    uint32_t squad_count = 0, squad_hits = 0;
-    size_t bytes = 0;
-    bool all_plain = true;
-    for (; room < end && bytes < bytes_wanted && room_is_valid(room) && is_small(room); room++) {
-        uint32_t towers = room->towers.count;
-        bool plain = rule_room_is_plain(room);
-        bytes += towers ? staging_bytes_for(room, plain) : 0;
-        squad_count += groups_of(SQUAD_TOWERS, towers);
-        squad_hits = max(squad_hits, min(towers, (uint32_t)SQUAD_TOWERS) * room->hits_per_tower);
-        all_plain &= plain;
-    }
-    return {{NULL, squad_count, all_plain, NULL, squad_hits}, room, bytes};
-}
-
-template <class Room>
-static void stage_squads(staging *stage, piece *next, const parapet_room *room,
-                         const parapet_room *end) {
-    auto *slot = (squad<Room> *)parapet_staging_input(
-        stage, next->squad_count * sizeof(squad<Room>), &next->squads);
-    for (; room < end; room++) {
-        if (room->towers.count == 0)
-            continue;
-        squad<Room> *first = slot++;
-        first->first_tower = 0;
-        parapet_staging_send(stage, room, &first->room);
-        for (uint32_t tower = SQUAD_TOWERS; tower < room->towers.count; tower += SQUAD_TOWERS)
-            *slot++ = {first->room, tower};
-    }
-}
-
-/* Moves `*rooms` past those that it takes. */
-static cudaError_t queue_piece(dispatcher *self, const parapet_room **rooms,
+/* Moves `*room` past those that it takes. */
+static cudaError_t queue_piece(dispatcher *self, const parapet_room **room,
                                const parapet_room *end) {
-    const parapet_room *first = *rooms;
-    piece_plan plan =
-        plan_piece(first, end, self->fetched.squad_count ? PIECE_BYTES : FIRST_PIECE_BYTES);
-    piece next = plan.shape;
-    *rooms = plan.end;
-    if (next.squad_count == 0)
+    piece_plan plan = parapet_pieces_plan(&self->small, *room, end);
+    *room = plan.end;
+    if (plan.shape.squad_count == 0)
         return cudaSuccess;
-    size_t mail_bytes = sizeof(parapet_hit) * next.squad_count * next.squad_hits;
-    size_t squad_bytes = next.squad_count * sizeof(squad<parapet_room>);
-    TRY(begin_staging(self, plan.bytes + squad_bytes + mail_bytes));
-    next.mail = (parapet_hit *)parapet_staging_scratch(&self->stage, mail_bytes);
-    auto stage = next.plain ? stage_squads<plain_room> : stage_squads<parapet_room>;
-    stage(&self->stage, &next, first, plan.end);
-    return advance_pieces(self, self->stage.fetches, next);
+    TRY(begin_staging(self, plan.staging_bytes));
+    return parapet_pieces_add(&self->small, self->kernels, &self->stage, &plan);
 }
 
 cudaError_t parapet_dispatch_free_scratch(dispatcher *self) {
@@ -133,7 +55,7 @@ cudaError_t parapet_dispatch_free_scratch(dispatcher *self) {
 }
 
 static cudaError_t begin_large(dispatcher *self, const parapet_room *room, size_t scratch_bytes) {
-    TRY(finish_pieces(self));
+    TRY(parapet_pieces_finish(&self->small, self->kernels));
     if (scratch_bytes > self->scratch_bytes) {
         void *scratch;
         scratch_bytes += scratch_bytes / 4;
@@ -218,7 +140,7 @@ cudaError_t parapet_dispatch_search(dispatcher *self, uint32_t first_tower, uint
 cudaError_t parapet_dispatch_rooms(dispatcher *self, const parapet_room **room,
                                    const parapet_room *end) {
     while (*room < end && room_is_valid(*room)) {
-        if (is_small(*room)) {
+        if (room_is_small(*room)) {
             TRY(queue_piece(self, room, end));
             continue;
         }

@@ -2,16 +2,16 @@
 #ifndef PARAPET_DEVICE_DISPATCH_CUH
 #define PARAPET_DEVICE_DISPATCH_CUH
 
-#include "gpu/device/staging.cuh"
+#include "gpu/device/pieces.cuh"
 
 struct dispatcher {
     queue kernels;
     staging stage;
     char *scratch; /* on the device; large rooms use it one after another */
     size_t scratch_bytes;
-    bool counts_are_zero;           /* the cells' counts, with which the scratch starts */
-    piece fetched, landed, scanned; /* small rooms on their way; no squads if there are none */
-    parapet_room indexed_room;      /* the last one, as the device sees it */
+    bool counts_are_zero; /* the cells' counts, with which the scratch starts */
+    pieces small;
+    parapet_room indexed_room; /* the last one, as the device sees it */
     tree index;
 };
 

@@ -16,7 +16,8 @@ foreach architecture : architectures
 endforeach
 nvcc_args += get_option('werror') ? ['-Werror=all-warnings', '-Xcompiler=-Werror'] : []
 
-foreach name : ['build', 'cuda_engine', 'dispatch', 'fetch', 'heats', 'scan', 'search', 'staging']
+foreach name : ['build', 'cuda_engine', 'dispatch', 'fetch', 'heats', 'pieces', 'scan', 'search',
+  'staging']
   engine_sources += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
     command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach

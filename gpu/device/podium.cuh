@@ -123,9 +123,8 @@ static __device__ __forceinline__ void podium_offer_rows(podium *best, const rul
 
 /* In a plain room only a thread's nearest critter can win, so no other needs a rank. */
 struct nearest {
-    /* Before it has met any: the worst of ranks, and one that rank_is_none. */
     double distance_sq = INFINITY;
-    uint32_t place = RANK_PLACE_MASK;
+    uint32_t place = RANK_PLACE_MASK; /* so that, if it meets none, rank_is_none */
 };
 
 static __device__ __forceinline__ void nearest_meet(nearest *own, const rule_tower *tower,

@@ -1,7 +1,5 @@
-/* Small rooms, many in a launch: each tower's block looks at every critter of its room.
- *
- * A batch moves through in pieces. One launch scans a piece, while a few of its blocks fetch the
- * piece after next and a few deliver the hits of the piece before, so the bus is never idle. */
+/* Small rooms, many in a launch: each tower's block looks at every critter of its room. A few more
+ * blocks fetch later rooms and deliver the hits of earlier ones, so the bus is never idle. */
 #include "gpu/device/fetch.cuh"
 #include "gpu/device/podium.cuh"
 
@@ -27,9 +25,8 @@ static __device__ __forceinline__ nearest nearest_of_thread(const rule_tower *to
          first += TOWER_THREADS * HAND_RANKS) {
         for (uint32_t i = 0; i < HAND_RANKS; i++) {
             uint32_t row = min(first + i * TOWER_THREADS, critters->count - 1);
-            nearest_meet(
-                &own, tower,
-                rule_plain_critter(__ldca(&critters->x[row]), __ldca(&critters->y[row]), row));
+            float x = __ldca(&critters->x[row]), y = __ldca(&critters->y[row]);
+            nearest_meet(&own, tower, rule_plain_critter(x, y, row));
         }
     }
     return own;
@@ -89,8 +86,8 @@ static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? 32 : 16)
 }
 
 cudaError_t parapet_launch_scan(queue on, const scan_step *step) {
-    uint32_t fetchers = fetch_blocks(&step->fetch, TOWER_THREADS),
-             waiters = max(step->deliver.squad_count, 1U);
+    uint32_t fetchers = fetch_blocks(&step->fetch, TOWER_THREADS);
+    uint32_t waiters = max(step->deliver.squad_count, 1U);
     return launch(on, step->scan.plain ? scan<true> : scan<false>,
                   fetchers + waiters + step->scan.squad_count * SQUAD_TOWERS, TOWER_THREADS, *step,
                   fetchers, waiters);
