@@ -102,9 +102,11 @@ static unsigned position_step(const parapet_entity *entity, const parapet_token 
     return entity->position_is_list ? AFTER_AXIS + entity->axis : IN_OBJECT;
 }
 
-static void note_value(parapet_list *list, parapet_value value) {
-    parapet_trace_value(&list->trace, &value);
-    list->cutting.value = value;
+static void note_gap(parapet_list *list, parapet_gap gap, const char *start, const char *end) {
+    parapet_trace_gap(&list->trace, gap, start, end);
+    list->cutting.gap = gap;
+    list->cutting.gap_start = start;
+    list->cutting.gap_end = end;
 }
 
 static parapet_state state_of(const parapet_entity *entity, const parapet_json *json,
@@ -169,7 +171,7 @@ static bool take_vector(parapet_list *list, parapet_message *message, const para
             continue;
         const char *end = string->start + 1 + (cursor.at - text->bytes);
         parapet_gap gap = {.kind = PARAPET_GAP_DECIMAL, .field = (uint8_t)axis};
-        note_value(list, (parapet_value){gap, end - (cursor.at - start), end});
+        note_gap(list, gap, end - (cursor.at - start), end);
         note_stop(list, message, AFTER_AXIS + axis, end);
     }
     return axis > PARAPET_FIELD_Y && skip_past(&cursor, ')') && cursor.at == cursor.end;
@@ -240,7 +242,7 @@ static void take_token(parapet_list *list, parapet_message *message, const parap
     /* A null stores nothing, so it becomes part of a literal. */
     if (parapet_list_is_learning(list) && parapet_token_is_scalar(token) &&
         token->kind != PARAPET_TOKEN_NULL && field != PARAPET_FIELD_POSITION)
-        note_value(list, parapet_value_of(list->rows.schema, field, token));
+        note_gap(list, parapet_gap_of(list->rows.schema, field, token), token->start, token->end);
 }
 
 void parapet_entity_take(parapet_list *list, parapet_message *message, const parapet_token *token) {

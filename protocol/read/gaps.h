@@ -286,7 +286,8 @@ __attribute__((noinline)) static uint32_t match_strings(const column *values, ui
     return rows;
 }
 
-static uint32_t match_words(const column *given, uint32_t rows) {
+__attribute__((always_inline)) static inline uint32_t match_words(const column *given,
+                                                                  uint32_t rows) {
     const column values = *given;
     for (uint32_t row = 0; row < rows; row++) {
         const char *start = start_of(&values, row);

@@ -38,12 +38,11 @@ static void set_ending(parapet_segment *segment, parapet_label_kind id_kind) {
 /* So that the kinds of value are told apart, the text takes in a string's quotes and the e that
  * ends true and false. Without a gap it takes in the comma. False if it is too large. */
 static bool set_text(parapet_segment *segment, const parapet_cutting *cut, const char *comma) {
-    const parapet_value *value = &cut->value;
     const char *head_end = comma + 1, *tail = comma;
-    if (value->start) {
-        bool is_string = *value->start == '"';
-        head_end = value->start + is_string;
-        tail = value->end - (is_string || value->gap.kind == PARAPET_GAP_WORD);
+    if (cut->gap_start) {
+        bool is_string = *cut->gap_start == '"';
+        head_end = cut->gap_start + is_string;
+        tail = cut->gap_end - (is_string || cut->gap.kind == PARAPET_GAP_WORD);
     }
     uint32_t commas = parapet_count_commas(cut->start, comma + 1);
     if (head_end - cut->start > PARAPET_SEGMENT_HEAD_BYTES_MAX ||
@@ -61,9 +60,9 @@ static bool set_text(parapet_segment *segment, const parapet_cutting *cut, const
 }
 
 static void set_gap(parapet_segment *segment, const parapet_cutting *cut, const char *comma) {
-    parapet_gap gap = cut->value.gap;
-    segment->to_gap[0] = (int32_t)(cut->value.start - (cut->start - 1));
-    segment->to_gap[1] = (int32_t)(cut->value.end - comma);
+    parapet_gap gap = cut->gap;
+    segment->to_gap[0] = (int32_t)(cut->gap_start - (cut->start - 1));
+    segment->to_gap[1] = (int32_t)(cut->gap_end - comma);
     segment->queue =
         gap.field == PARAPET_FIELD_UNKNOWN ? PARAPET_QUEUE_UNKNOWN + gap.kind : gap.field;
 }
@@ -123,9 +122,9 @@ bool parapet_segments_learn(parapet_segments *segments, const parapet_cutting *c
     set_change(&segment, cut->before, after);
     if (!(after & PARAPET_STATE_PLACE_MASK))
         set_ending(&segment, segments->id_kind);
-    if (cut->value.start) {
+    if (cut->gap_start) {
         set_gap(&segment, cut, comma);
-        segments->gaps[segment.queue] = cut->value.gap;
+        segments->gaps[segment.queue] = cut->gap;
     }
     return keep(segments, &segment);
 }

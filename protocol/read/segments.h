@@ -50,7 +50,8 @@ typedef struct parapet_segment {
 typedef struct parapet_cutting {
     const char *start; /* after its comma; NULL if there is nothing to learn from */
     parapet_state before;
-    parapet_value value; /* whose start is NULL until it has one */
+    const char *gap_start, *gap_end; /* NULL until it has a gap */
+    parapet_gap gap;
 } parapet_cutting;
 
 /* All zeros is an empty set. */

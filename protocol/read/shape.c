@@ -3,16 +3,16 @@
 
 #include <string.h>
 
-void parapet_trace_value(parapet_trace *trace, const parapet_value *value) {
+void parapet_trace_gap(parapet_trace *trace, parapet_gap gap, const char *start, const char *end) {
     if (!trace->start || trace->count == PARAPET_SHAPE_VALUES_MAX ||
-        value->end - trace->start > PARAPET_SHAPE_BYTES_MAX) {
+        end - trace->start > PARAPET_SHAPE_BYTES_MAX) {
         trace->start = NULL;
         return;
     }
     parapet_gap *noted = &trace->gaps[trace->count++];
-    *noted = value->gap;
-    noted->start = (uint16_t)(value->start - trace->start);
-    noted->end = (uint16_t)(value->end - trace->start);
+    *noted = gap;
+    noted->start = (uint16_t)(start - trace->start);
+    noted->end = (uint16_t)(end - trace->start);
 }
 
 /* Past the sign and the digits that a number starts with. */
@@ -23,8 +23,8 @@ static const char *whole_part_end(const parapet_token *token) {
     return at;
 }
 
-parapet_value parapet_value_of(const parapet_schema *schema, unsigned field,
-                               const parapet_token *token) {
+parapet_gap parapet_gap_of(const parapet_schema *schema, unsigned field,
+                           const parapet_token *token) {
     parapet_field_kind holds =
         field == PARAPET_FIELD_UNKNOWN ? PARAPET_HOLDS_NOTHING : schema->fields[field].kind;
     parapet_gap gap = {.kind = PARAPET_GAP_OTHER, .field = (uint8_t)field};
@@ -41,7 +41,7 @@ parapet_value parapet_value_of(const parapet_schema *schema, unsigned field,
     } else if (holds != PARAPET_HOLDS_FLAG) {
         gap.kind = PARAPET_GAP_INTEGER;
     }
-    return (parapet_value){gap, token->start, token->end};
+    return gap;
 }
 
 uint32_t parapet_count_commas(const char *from, const char *to) {

@@ -38,12 +38,6 @@ typedef struct parapet_gap {
     uint16_t start, end, literal_size; /* in the entity that was traced; the literal is at `end` */
 } parapet_gap;
 
-/* What filled a gap in the entity that the tokenizer is in. */
-typedef struct parapet_value {
-    parapet_gap gap; /* only its kind and field */
-    const char *start, *end;
-} parapet_value;
-
 /* The values of one entity, noted as the tokenizer reads it. */
 typedef struct parapet_trace {
     const char *start; /* after the opening brace; NULL if there is nothing to learn from */
@@ -60,11 +54,11 @@ typedef struct parapet_shape {
     char text[2 * PARAPET_SHAPE_BYTES_MAX + 16];
 } parapet_shape;
 
-/* The scalar `token`, as the value of a field. */
-parapet_value parapet_value_of(const parapet_schema *schema, unsigned field,
-                               const parapet_token *token);
+/* The kind and field of the gap that the scalar `token` fills. */
+parapet_gap parapet_gap_of(const parapet_schema *schema, unsigned field,
+                           const parapet_token *token);
 
-void parapet_trace_value(parapet_trace *trace, const parapet_value *value);
+void parapet_trace_gap(parapet_trace *trace, parapet_gap gap, const char *start, const char *end);
 
 uint32_t parapet_count_commas(const char *from, const char *to);
 

@@ -60,9 +60,11 @@ static inline uint32_t match_field(const block *self, unsigned field, uint32_t r
     parapet_cell *out = reserve_values(self->match, field, rows + LANES), given[BLOCK_ROWS_MAX];
     if (!out)
         return 0;
+    size_t out_bytes = field == PARAPET_FIELD_ID ? sizeof(int64_t) : sizeof *out;
+    for (size_t at = 0; at < rows * out_bytes; at += 64) /* the next block's place */
+        __builtin_prefetch((char *)out + rows * out_bytes + at, 1);
     if (count == rows)
-        return match_queued(self, field, count, (char *)out,
-                            field == PARAPET_FIELD_ID ? sizeof(int64_t) : sizeof *out);
+        return match_queued(self, field, count, (char *)out, out_bytes);
     uint32_t good = match_queued(self, field, count, (char *)given, sizeof *given);
     uint32_t fallback = self->match->rows->schema->fields[field].fallback.bits;
     for (uint32_t row = 0; row < rows; row++)
