@@ -1,18 +1,21 @@
 /* An integer's key is itself, and a string's is the first eight bytes that matter. */
 #include "protocol/read/keys.h"
 
-#include "protocol/read/word.h"
+#include <sys/param.h>
 
 enum { KEY_BYTES = 8, BYTE_VALUES = 256 };
 
 /* Eight bytes of a string from `depth` on, with zeros for those past its end. */
 static inline uint64_t text_key(const parapet_labels *ids, uint32_t row, size_t depth) {
+    static const uint64_t past_end[PARAPET_LABEL_BYTES_MAX + 1] = {
+        UINT64_MAX,       UINT64_MAX >> 8,  UINT64_MAX >> 16, UINT64_MAX >> 24,
+        UINT64_MAX >> 32, UINT64_MAX >> 40, UINT64_MAX >> 48, UINT64_MAX >> 56};
     size_t size;
     uint64_t word;
     const char *text = parapet_labels_text(ids, row, &size);
     size_t start = depth < size ? depth : size;
     memcpy(&word, text + start, sizeof word);
-    return __builtin_bswap64(word) & ~parapet_word_below(size - start);
+    return __builtin_bswap64(word) & ~past_end[size - start];
 }
 
 /* Two keys settle most pairs, and each is made only once. */
@@ -58,20 +61,39 @@ static inline void fill_keys(parapet_keys *out, const parapet_labels ids, key_so
     out->max = max;
 }
 
+/* How many bytes of a key at the depth are the same in all the rows. */
+static size_t count_shared(const parapet_keys *keys, const parapet_labels *ids) {
+    uint64_t first = text_key(ids, keys->rows[0], keys->depth), varying = 0;
+    for (size_t i = 1; i < keys->count && varying >> 56 == 0; i++)
+        varying |= text_key(ids, keys->rows[i], keys->depth) ^ first;
+    return varying ? (size_t)__builtin_clzll(varying) / 8 : KEY_BYTES;
+}
+
 void parapet_keys_make(parapet_keys *keys, const parapet_labels *ids) {
     if (ids->kind == PARAPET_LABEL_INTEGER) {
         fill_keys(keys, *ids, VALUE);
         return;
     }
     while (keys->depth < PARAPET_LABEL_BYTES_MAX) {
-        fill_keys(keys, *ids, TEXT);
-        uint64_t varying = keys->min ^ keys->max;
-        size_t shared = varying ? (size_t)__builtin_clzll(varying) / 8 : KEY_BYTES;
+        size_t shared = count_shared(keys, ids);
         keys->depth += shared;
-        if (shared < 2) /* one more byte is not worth another pass */
+        if (shared < KEY_BYTES) {
+            fill_keys(keys, *ids, TEXT);
             return;
+        }
     }
     fill_keys(keys, *ids, TEXT_SIZE); /* they can differ only in how many NULs end them */
+}
+
+size_t parapet_keys_prefetch(const parapet_keys *keys, const parapet_labels *ids, size_t first) {
+    enum { ROWS = 64 };
+    size_t end = MIN(first + ROWS, keys->count), size;
+    for (size_t i = first; ids->kind == PARAPET_LABEL_STRING && i < end; i++) {
+        const char *text = parapet_labels_text(ids, keys->rows[i], &size);
+        __builtin_prefetch(text + keys->depth);
+        __builtin_prefetch(text + keys->depth + 3 * (size_t)KEY_BYTES);
+    }
+    return end;
 }
 
 typedef uint64_t byte_worths[KEY_BYTES][BYTE_VALUES];
@@ -83,26 +105,53 @@ static inline uint64_t renumber(const uint64_t *key, byte_worths worths) {
     return sum;
 }
 
-/* Each byte becomes a digit, whose base is the number of values that occur in its place. */
+/* Where each kind of byte starts: signs, digits, capitals and small letters. */
+enum { KINDS = 4 };
+static const int kind_starts[KINDS + 1] = {0, '0', 'A', 'a', BYTE_VALUES};
+
+/* For each place in a pair of keys, the least and the most of a byte less a kind's start, modulo
+ * 256. Those belong to the nearest values from the start up, and below it. */
+typedef struct extremes {
+    uint8_t least[KINDS][2 * KEY_BYTES], most[KINDS][2 * KEY_BYTES];
+} extremes;
+
+static inline void widen(extremes *seen, const uint64_t *pair) {
+    for (int kind = 0; kind < KINDS; kind++) {
+#pragma GCC unroll 1 /* left whole, the loop becomes three vector instructions */
+        for (int i = 0; i < 2 * KEY_BYTES; i++) {
+            uint8_t above = (uint8_t)(((const uint8_t *)pair)[i] - kind_starts[kind]);
+            seen->least[kind][i] = MIN(seen->least[kind][i], above);
+            seen->most[kind][i] = MAX(seen->most[kind][i], above);
+        }
+    }
+}
+
+/* Counts in units, through each kind from its least value in the place to its greatest. Returns the
+ * next place's unit. */
+static uint64_t number_values(const extremes *seen, int place, uint64_t unit, uint64_t *worths) {
+    uint64_t worth = 0;
+    for (int kind = 0; kind < KINDS; kind++) {
+        const uint8_t *least = seen->least[kind] + place;
+        const uint8_t *most = seen->most[(kind + 1) % KINDS] + place;
+        int value = kind_starts[kind] + MIN(least[0], least[KEY_BYTES]);
+        int last = kind_starts[kind + 1] + MAX(most[0], most[KEY_BYTES]) - BYTE_VALUES;
+        for (; value <= last; value++, worth += unit)
+            worths[value] = worth;
+    }
+    return worth;
+}
+
+/* Each byte becomes a digit, whose base is the number of values that may occur in its place. */
 static void drop_unused_values(parapet_keys *keys) {
     uint64_t *first = keys->keys, *end = first + keys->count, unit = 1;
-    bool occurs[KEY_BYTES][BYTE_VALUES] = {0};
-    for (const uint64_t *key = first; key < end; key++) {
-        uint64_t bytes = *key;
-        for (int place = 0; place < KEY_BYTES; place++)
-            occurs[place][bytes >> 8 * place & 0xFF] = true;
-    }
+    extremes seen = {0};
+    memset(seen.least, UINT8_MAX, sizeof seen.least);
+    for (const uint64_t *pair = first; pair + 1 < end; pair += 2)
+        widen(&seen, pair);
+    widen(&seen, end - 2);
     byte_worths worths;
-    for (int place = 0; place < KEY_BYTES; place++) {
-        uint64_t worth = 0;
-        for (int group = 0; group < BYTE_VALUES; group += 8) {
-            uint64_t flags;
-            memcpy(&flags, &occurs[place][group], sizeof flags);
-            for (; flags; flags &= flags - 1, worth += unit)
-                worths[place][group + __builtin_ctzll(flags) / 8] = worth;
-        }
-        unit = worth;
-    }
+    for (int place = 0; place < KEY_BYTES; place++)
+        unit = number_values(&seen, place, unit, worths[place]);
     for (uint64_t *key = first; key < end; key++)
         *key = renumber(key, worths);
     keys->min = renumber(&keys->min, worths);

@@ -19,6 +19,10 @@ bool parapet_ids_ascend(const parapet_labels *ids);
 /* Makes the keys, and moves the depth on if it can. All are equal only if all the ids are. */
 void parapet_keys_make(parapet_keys *keys, const parapet_labels *ids);
 
+/* Sorted rows' strings lie all over memory, and many small ties would wait for each in turn. This
+ * asks for those of some rows from number `first` on, and returns the number after them. */
+size_t parapet_keys_prefetch(const parapet_keys *keys, const parapet_labels *ids, size_t first);
+
 /* Text uses few of a byte's values. This renumbers the keys as if no others existed, which makes
  * hexadecimal digits as even as random bits, and a counter in decimal nearly dense. Ids such as
  * "bat_7" and "goblin_8" keep only one letter, so that each word's counter gets whole keys later.

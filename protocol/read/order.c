@@ -98,7 +98,10 @@ static bool sort_part(const sorter *sort, parapet_keys part);
 
 /* Sorts each set of rows whose keys agree from bit `low` up. */
 static bool settle_ties(const sorter *sort, parapet_keys part, int low) {
+    size_t fetched = 0;
     for (parapet_tie tie = {0}; parapet_next_tie(part.keys, part.count, low, &tie);) {
+        if (fetched < tie.start + tie.count)
+            fetched = parapet_keys_prefetch(&part, sort->ids, tie.start);
         parapet_keys tied = {.rows = part.rows + tie.start,
                              .keys = part.keys + tie.start,
                              .count = tie.count,
