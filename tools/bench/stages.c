@@ -19,6 +19,7 @@ enum { GPU_INDEX_TOWERS = 33, GPU_SCAN_CRITTERS = 16384 };
 typedef struct stage {
     bench *owner;
     script ticks;
+    parapet_reader reader; /* one stream, which is told of an unknown key only once */
     parapet_message *message;
     parapet_engine *engine;
     parapet_buffer reply;
@@ -31,8 +32,8 @@ static const parapet_room *room_of(const stage *self, size_t turn) {
 static bool read_tick(void *context, size_t turn) {
     stage *self = context;
     const parapet_buffer *text = &self->ticks.ticks[turn % self->ticks.count];
-    parapet_reader reader = {.limits = parapet_limits_default()};
-    parapet_read_result result = parapet_read(&reader, self->message, text->data, text->size);
+    parapet_read_result result = parapet_read(&self->reader, self->message, text->data, text->size);
+    parapet_reader_claim_ignored(&self->reader, self->message);
     return (result.status == PARAPET_READ_MESSAGE && self->message->type == PARAPET_MESSAGE_TICK) ||
            FAIL(self->owner->trouble, "a tick was refused: %s", self->message->error.message);
 }
@@ -134,6 +135,7 @@ bool bench_stages(bench *owner) {
     table stages = table_begin(owner, "stages of one tick");
     table rates = table_begin(owner, "reading, megabytes a second");
     stage self = {.owner = owner,
+                  .reader = {.limits = parapet_limits_default()},
                   .message = parapet_message_create(),
                   .engine = engine_named("cpu", owner->trouble)};
     bool good = (self.message && self.engine) || FAIL_MEMORY(owner->trouble);
