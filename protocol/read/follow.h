@@ -52,8 +52,8 @@ static inline parapet_state take_segment(block *self, const parapet_segment *seg
     return (state & segment->kept) + segment->added;
 }
 
-/* Takes segments from number `i` on while they are the usual kind, and returns the next. Not
- * inlined, so that this loop has the registers to itself. */
+/* Takes segments from number `i` on while each has one comma and is the first with its text, and
+ * returns the next. Not inlined, so that this loop has the registers to itself. */
 __attribute__((noinline)) static size_t take_usual(block *self, const int32_t *commas,
                                                    const uint8_t *places, size_t i) {
     const parapet_segment *known = (const parapet_segment *)self->match->segments->known.data;
@@ -68,8 +68,7 @@ __attribute__((noinline)) static size_t take_usual(block *self, const int32_t *c
     return i;
 }
 
-/* Of the segments that have one text, as "y":2} may in two objects, the one that suits the state.
- */
+/* Segments may share a text, as "y":2} ends various objects. This finds the one for the state. */
 static inline const parapet_segment *find_segment(const block *self, size_t place) {
     const parapet_segments *segments = self->match->segments;
     const parapet_segment *known = (const parapet_segment *)segments->known.data;
@@ -84,7 +83,7 @@ static inline const parapet_segment *find_segment(const block *self, size_t plac
 static inline size_t follow_batch(block *self, int32_t *commas, size_t last) {
     uint8_t places[BATCH_COMMAS];
     sieve_segments(self->match->segments, self->text, commas, places);
-    places[last] = 0;
+    places[last] = 0; /* which fits nothing */
     for (size_t i = 0;; i++) {
         i = take_usual(self, commas, places, i);
         const parapet_segment *segment = find_segment(self, places[i]);
@@ -119,8 +118,8 @@ static inline uint32_t follow_segments(block *self) {
         if (end < full)
             memset(end, 0, (size_t)(full - end) * sizeof *end);
         size_t reached = follow_batch(self, commas, last);
-        if (reached + PARAPET_SEGMENT_COMMAS_MAX < BATCH_COMMAS ||
-            rows_in(self->state) >= match->wanted)
+        bool is_stuck = reached + PARAPET_SEGMENT_COMMAS_MAX < BATCH_COMMAS;
+        if (is_stuck || rows_in(self->state) >= match->wanted)
             break;
         commas[0] = commas[reached];
     }

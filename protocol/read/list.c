@@ -66,9 +66,9 @@ static bool match_shape(parapet_list *list, const parapet_parser *parser, parape
 static void match_segments(parapet_list *list, const parapet_parser *parser, parapet_match match) {
     match.segments = &list->segments;
     match.id_kind = list->segments.id_kind;
-    for (uint32_t blocks = 0;
-         blocks < VARIED_BLOCKS_MAX && bytes_left(match.cursor) >= SEGMENTS_BYTES_MIN;) {
-        if (match_block(&match, parser, blocks ? UINT32_MAX : 1) == 0)
+    for (uint32_t blocks = 0; blocks < VARIED_BLOCKS_MAX;) {
+        uint32_t size = blocks > 0 || list->had_short_run ? UINT32_MAX : 1;
+        if (bytes_left(match.cursor) < SEGMENTS_BYTES_MIN || match_block(&match, parser, size) == 0)
             return;
         blocks++;
         if ((blocks & (blocks - 1)) == 0 && match_shape(list, parser, match) &&

@@ -75,9 +75,9 @@ static void note_repeats(parapet_segment *segment) {
 
 /* Each known segment costs the matcher time, so keys that never come again must not be learned. */
 static bool was_met(parapet_segments *segments, const parapet_segment *segment) {
-    uint32_t hash = (uint32_t)parapet_hash_more(PARAPET_HASH_START, segment->text.head,
-                                                segment->head_size),
-             found = 0;
+    uint32_t hash =
+        (uint32_t)parapet_hash_more(PARAPET_HASH_START, segment->text.head, segment->head_size);
+    uint32_t found = 0;
     for (size_t i = 0; i <= UINT8_MAX; i++)
         found |= segments->met[i] == hash;
     if (!found)

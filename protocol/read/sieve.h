@@ -13,6 +13,7 @@ _Static_assert(WINDOW_BYTES_MAX % sizeof(piece) == 0, "a window is made of whole
 typedef int8_t batch_bytes[BATCH_COMMAS];
 typedef int8_t loose_lanes __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 
+/* The pieces at every sixteenth comma, side by side. */
 static inline lanes_i8 load_pieces(const char *text, const int32_t *commas) {
 #if VECTOR_BYTES == 64
     __m512i pieces = _mm512_castsi128_si512((__m128i)load_piece(text + commas[0]));
@@ -74,12 +75,12 @@ static inline misfits compare_text(misfits so_far, const char *text, size_t size
     return so_far;
 }
 
-/* Gives each comma the place of the greatest known text that follows it, or 0. Those that would end
- * past the last comma mean nothing. */
+/* Gives each comma the place in `known` of the greatest text that follows it, or 0. A tail is found
+ * before a later comma, so a place means nothing if that one is past the batch. */
 __attribute__((noinline)) static void sieve_segments(const parapet_segments *segments,
                                                      const char *text, const int32_t *commas,
                                                      uint8_t *places) {
-    _Alignas(lanes) batch_bytes window[WINDOW_BYTES_MAX + 1];
+    _Alignas(lanes) batch_bytes window[WINDOW_BYTES_MAX];
     uint32_t before = segments->tail_size_max;
     for (uint32_t at = 0; at <= before + segments->head_size_max; at += sizeof(piece))
         turn_pieces(text - before + at, commas, window + at);

@@ -9,8 +9,8 @@
 
 /* After the opening brace of the entity that follows some rows, or NULL if none is seen to. */
 static inline const char *entity_after(const block *self, uint32_t rows) {
-    const char *at = self->text + self->last_commas[rows - 1][1] + 1,
-               *end = self->match->cursor->end - 1;
+    const char *at = self->text + self->last_commas[rows - 1][1] + 1;
+    const char *end = self->match->cursor->end - 1;
     while (at < end && parapet_is_space(*at))
         at++;
     return *at == '{' ? at + 1 : NULL;
