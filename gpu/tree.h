@@ -74,6 +74,7 @@ ALWAYS_INLINE void extent_store(uint32_t column, extent summary, word *low, word
     *high = extent_flip(column, (uint32_t)summary.high);
 }
 
+/* Each form is two instructions where it is used, and more on the other processor. */
 ALWAYS_INLINE float tree_nearest_point(float from, float low, float high) {
 #ifdef __CUDA_ARCH__
     return fminf(fmaxf(from, low), high);

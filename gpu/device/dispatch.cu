@@ -78,6 +78,7 @@ static void pin_columns(staging *stage, parapet_critters *critters, uint32_t onc
     }
 }
 
+/* Sends the room with those columns hidden, and leaves them as they were. */
 static void send_all_but(staging *stage, parapet_room *room, uint32_t once) {
     parapet_room rest = *room;
     const parapet_critters kept = room->critters;
@@ -125,6 +126,7 @@ cudaError_t parapet_dispatch_index(dispatcher *self, const parapet_room *room) {
     build.critters = sent->critters;
     self->counts_are_zero = false;
     TRY(parapet_launch_count(self->kernels, &build));
+    parapet_staging_begin(&self->stage); /* the GPU may be reading the last line by now */
     send_all_but(&self->stage, sent, axes);
     build.critters = sent->critters;
     TRY(parapet_launch_build(self->kernels, &self->index, &build, &self->stage.fetches));

@@ -31,7 +31,7 @@ static __global__ void __launch_bounds__(THREADS)
 static __global__ void __launch_bounds__(THREADS)
     run_final(const __grid_constant__ parapet_room room, const parapet_rank *winners,
               uint32_t winners_per_tower) {
-    await_turn();
+    await_kernel_ahead();
     const rule_tower tower = rule_tower_at(&room, blockIdx.x, false);
     podium best = podium_empty(&tower);
     podium_offer_rows<THREADS>(&best, &tower, winners_per_tower, [&](uint32_t winner) {

@@ -2,6 +2,7 @@
 #ifndef PARAPET_DEVICE_LAUNCH_CUH
 #define PARAPET_DEVICE_LAUNCH_CUH
 
+#include <cuda/atomic>
 #include <cuda_runtime.h>
 
 #define TRY(call)                                                                                  \
@@ -14,7 +15,7 @@
 /* Where kernels run, in order. */
 struct queue {
     cudaStream_t stream;
-    bool early_start; /* kernels may start before the one ahead ends; see await_turn */
+    bool early_start; /* kernels may start before the one ahead ends; see below */
 };
 
 /* From Hopper on, the next kernel's blocks may start once each of this one's has said so or ended,
@@ -26,11 +27,18 @@ static __device__ __forceinline__ void let_next_start() {
 #endif
 }
 
-/* So a block calls this before it touches what the kernel ahead does. It returns once that kernel
+/* A block calls this before it touches what the kernel ahead does. It returns once that kernel
  * has ended, and its writes can be seen. */
 static __device__ __forceinline__ void await_kernel_ahead() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
+#endif
+}
+
+/* For a block that does not wait, but reads what a kernel wrote that is known to have ended. */
+static __device__ __forceinline__ void see_ended_kernels() {
+#if __CUDA_ARCH__ >= 900
+    cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
 #endif
 }
 

@@ -41,8 +41,9 @@ static void stage_squads(staging *stage, piece *next, const parapet_room *room,
 }
 
 static cudaError_t advance(pieces *self, queue on, const fetch_list &fetches, piece next) {
-    scan_step step = {fetches, self->landed, self->scanned, false};
-    *self = {next, self->fetched, self->landed};
+    scan_step step = {};
+    step.fetch = fetches, step.scan = self->landed, step.deliver = self->scanned;
+    self->scanned = self->landed, self->landed = self->fetched, self->fetched = next;
     return parapet_launch_scan(on, &step);
 }
 
@@ -64,7 +65,8 @@ cudaError_t parapet_pieces_finish(pieces *self, queue on) {
     if (!is_alone)
         TRY(advance(self, on, {}, {}));
     last.mail = NULL;
-    scan_step step = {{}, last, self->scanned, is_alone};
+    scan_step step = {};
+    step.scan = last, step.deliver = self->scanned, step.scan_must_await = is_alone;
     *self = {};
     return parapet_launch_scan(on, &step);
 }

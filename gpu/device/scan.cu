@@ -66,8 +66,8 @@ static __device__ __forceinline__ void deliver_squad(const piece *rooms, uint32_
         hits[i] = ((const uint2 *)rooms->mail)[number * rooms->squad_hits + i];
 }
 
-/* Whatever else a launch does, one block waits for the launch ahead, and until it has, the next
- * cannot start. So launches end in order, and each sees all that the one before last has done. */
+/* At least one block of each launch waits for the launch ahead, and until it has, the next cannot
+ * start. So launches end in order, and the one before last has always ended. */
 template <bool PLAIN>
 static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? 32 : 16)
     scan(const __grid_constant__ scan_step step, uint32_t fetchers, uint32_t waiters) {
@@ -79,6 +79,8 @@ static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? 32 : 16)
     uint32_t block = blockIdx.x - fetchers;
     if (block < waiters || step.scan_must_await)
         await_kernel_ahead();
+    else
+        see_ended_kernels();
     if (block < step.deliver.squad_count)
         deliver_squad(&step.deliver, block);
     else if (block >= waiters)

@@ -31,8 +31,9 @@ template <int LEVEL, bool PLAIN>
 static __device__ __forceinline__ int most_promising(parapet_rank bound, parapet_rank bar) {
     bool beats = rank_before(bound, bar);
     if constexpr (PLAIN) {
-        float distance_sq = __longlong_as_double(rank_distance_bits(bound));
-        uint32_t rough = __float_as_uint(distance_sq) << 1 & ~(TOWER_THREADS - 1U);
+        /* Without its sign and its last bits, the float has room for the thread's number. */
+        float distance_sq = (float)__longlong_as_double(rank_distance_bits(bound));
+        uint32_t rough = (__float_as_uint(distance_sq) << 1) & ~(TOWER_THREADS - 1U);
         uint32_t best = block_min<LEVEL>(beats ? rough | threadIdx.x : UINT32_MAX);
         return best == UINT32_MAX ? -1 : int(best % TOWER_THREADS);
     } else {

@@ -76,18 +76,21 @@ ENGINE_TEST(a_trimmed_engine_works_on) {
 ENGINE_TEST(a_batch_stops_at_a_malformed_room) {
     recipe small = {.towers = 2, .critters = 2};
     parapet_room good = fixture_room(with, small), bad[] = {good, good, good, good, good};
+    uint32_t untouched = good.hits->critter;
+    recipe before[] = {small, {.towers = 40, .critters = 17000}, {.towers = 4, .critters = 17000}};
     bad[0].hits = NULL;
     bad[1].hits_per_tower = 0;
     bad[2].hits_per_tower = PARAPET_SHOTS_MAX + 1;
     bad[3].critters.y = NULL;
     bad[4].critters.count = PARAPET_CRITTERS_MAX + 1;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        parapet_room batch[] = {fixture_room(with, small), bad[i], good};
+        parapet_room batch[] = {fixture_room(with, before[i % 3]), bad[i], good};
         cr_assert_eq(parapet_target(with->engine, batch, 3), PARAPET_INVALID_ARGUMENT);
-        expect_exact(&batch[0], small);
+        expect_exact(&batch[0], before[i % 3]);
         cr_assert_eq(parapet_target(with->engine, &bad[i], 1), PARAPET_INVALID_ARGUMENT);
         cr_assert_eq(parapet_prepare(with->engine, &bad[i]), PARAPET_INVALID_ARGUMENT);
     }
+    cr_assert_eq(good.hits->critter, untouched, "a room after the bad one was answered");
     cr_assert_eq(parapet_engine_describe(with->engine)->cuda_faults, 0);
 }
 

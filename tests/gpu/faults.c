@@ -101,30 +101,47 @@ static parapet_status play(parapet_engine_kind kind, const parapet_room *rooms) 
     return status;
 }
 
+/* The rooms, and twins that hold the right answers. */
+typedef struct batch {
+    parapet_room rooms[ROOMS], wanted[ROOMS];
+} batch;
+
+static batch make_batch(fixture *with) {
+    batch made;
+    for (int i = 0; i < ROOMS; i++) {
+        made.rooms[i] = fixture_room(with, recipes[i]);
+        made.wanted[i] = fixture_check_some(with, recipes[i], recipes[i].towers);
+    }
+    return made;
+}
+
+static void spoil_hits(const batch *work) {
+    for (int i = 0; i < ROOMS; i++)
+        memset(work->rooms[i].hits, 0xA5, hit_bytes(&work->rooms[i]));
+}
+
+static void expect_right_hits(const batch *work, long call) {
+    for (int i = 0; i < ROOMS; i++)
+        cr_assert_eq(memcmp(work->rooms[i].hits, work->wanted[i].hits, hit_bytes(&work->rooms[i])),
+                     0, "call %ld, room %d", call, i);
+}
+
 /* Returns how many of the faults came back as errors; all the others must leave right answers. */
 static long fail_each_call(parapet_engine_kind kind, int cuda_error) {
     fixture with = fixture_open(kind, PARAPET_SIMD_BASELINE);
-    parapet_room rooms[ROOMS], wanted[ROOMS];
-    for (int i = 0; i < ROOMS; i++) {
-        rooms[i] = fixture_room(&with, recipes[i]);
-        wanted[i] = fixture_room(&with, recipes[i]);
-        cr_assert_eq(parapet_target(with.engine, &wanted[i], 1), PARAPET_OK);
-        expect_exact(&wanted[i], recipes[i]);
-    }
+    const batch work = make_batch(&with);
     long errors = 0, call = 0;
     for (bool struck = true; struck;) {
-        for (int i = 0; i < ROOMS; i++)
-            memset(rooms[i].hits, 0xA5, hit_bytes(&rooms[i]));
+        spoil_hits(&work);
         fault.calls_left = ++call, fault.cuda_error = cuda_error, fault.cuda_blocks = 0;
-        parapet_status status = play(kind, rooms);
+        parapet_status status = play(kind, work.rooms);
         struck = fault.struck;
         fault.calls_left = 0, fault.struck = false;
         errors += status != PARAPET_OK;
         cr_assert(struck || status == PARAPET_OK);
         cr_assert_eq(fault.cuda_blocks, 0, "call %ld leaks", call);
-        for (int i = 0; status == PARAPET_OK && i < ROOMS; i++)
-            cr_assert_eq(memcmp(rooms[i].hits, wanted[i].hits, hit_bytes(&rooms[i])), 0,
-                         "call %ld, room %d", call, i);
+        if (status == PARAPET_OK)
+            expect_right_hits(&work, call);
     }
     cr_assert_gt(call, cuda_error ? 30 : 4);
     fixture_close(&with);
@@ -137,6 +154,23 @@ Test(faults, only_creating_a_cpu_engine_needs_memory) {
 
 Test(faults, auto_answers_on_the_cpu_when_the_gpu_is_out_of_memory) {
     cr_assert_eq(fail_each_call(PARAPET_ENGINE_AUTO, CUDA_OUT_OF_MEMORY), 0);
+}
+
+/* A call that fails halfway leaves pieces under way, or cells counted. */
+Test(faults, cuda_answers_rightly_after_a_call_that_failed) {
+    fixture with = fixture_open(PARAPET_ENGINE_CUDA, PARAPET_SIMD_BASELINE);
+    const batch work = make_batch(&with);
+    long call = 0;
+    for (bool struck = true; struck;) {
+        fault.calls_left = ++call, fault.cuda_error = CUDA_OUT_OF_MEMORY;
+        struck = parapet_target(with.engine, work.rooms, ROOMS) != PARAPET_OK;
+        fault.calls_left = 0;
+        spoil_hits(&work);
+        cr_assert_eq(parapet_target(with.engine, work.rooms, ROOMS), PARAPET_OK, "call %ld", call);
+        expect_right_hits(&work, call);
+    }
+    cr_assert_gt(call, 15);
+    fixture_close(&with);
 }
 
 Test(faults, auto_rests_a_gpu_that_was_out_of_memory_and_then_returns_to_it) {
