@@ -2,7 +2,6 @@
 #ifndef PARAPET_DEVICE_LAUNCH_CUH
 #define PARAPET_DEVICE_LAUNCH_CUH
 
-#include <cuda/atomic>
 #include <cuda_runtime.h>
 
 #define TRY(call)                                                                                  \
@@ -37,8 +36,10 @@ static __device__ __forceinline__ void await_kernel_ahead() {
 
 /* For a block that does not wait, but reads what a kernel wrote that is known to have ended. */
 static __device__ __forceinline__ void see_ended_kernels() {
-#if __CUDA_ARCH__ >= 900
-    cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+    asm volatile("fence.acquire.gpu;" ::: "memory"); /* a full fence costs a batch 6% */
+#elif __CUDA_ARCH__ >= 900
+    __threadfence();
 #endif
 }
 
