@@ -19,7 +19,7 @@ enum { GPU_INDEX_TOWERS = 33, GPU_SCAN_CRITTERS = 16384 };
 typedef struct stage {
     bench *owner;
     script ticks;
-    parapet_reader reader; /* one stream, which is told of an unknown key only once */
+    parapet_reader reader; /* one stream, which is told of an unknown key once */
     parapet_message *message;
     parapet_engine *engine;
     parapet_buffer reply;
@@ -36,6 +36,14 @@ static bool read_tick(void *context, size_t turn) {
     parapet_reader_claim_ignored(&self->reader, self->message);
     return (result.status == PARAPET_READ_MESSAGE && self->message->type == PARAPET_MESSAGE_TICK) ||
            FAIL(self->owner->trouble, "a tick was refused: %s", self->message->error.message);
+}
+
+/* Each spelling is another game's, so the reader keeps nothing that the last one taught it. */
+static bool begin_stream(stage *self) {
+    parapet_message_destroy(self->message);
+    self->message = parapet_message_create();
+    self->reader = (parapet_reader){.limits = parapet_limits_default()};
+    return self->message || FAIL_MEMORY(self->owner->trouble);
 }
 
 static bool reads_rightly(stage *self) {
@@ -76,8 +84,8 @@ static bool time_text(stage *self, const table *stages, const table *rates) {
     double seconds = self->owner->seconds;
     for (spelling how = 0; how < SPELLING_COUNT; how++) {
         timing taken;
-        if (!script_spell(&self->ticks, self->owner, how) || !reads_rightly(self) ||
-            !time_runs(seconds, read_tick, self, &taken))
+        if (!script_spell(&self->ticks, self->owner, how) || !begin_stream(self) ||
+            !reads_rightly(self) || !time_runs(seconds, read_tick, self, &taken))
             return false;
         table_put_number(rates, spelling_name(how), column,
                          (double)self->ticks.ticks[0].size / taken.median_us);
@@ -134,11 +142,8 @@ static bool time_cuda(stage *self, const table *stages) {
 bool bench_stages(bench *owner) {
     table stages = table_begin(owner, "stages of one tick");
     table rates = table_begin(owner, "reading, megabytes a second");
-    stage self = {.owner = owner,
-                  .reader = {.limits = parapet_limits_default()},
-                  .message = parapet_message_create(),
-                  .engine = engine_named("cpu", owner->trouble)};
-    bool good = (self.message && self.engine) || FAIL_MEMORY(owner->trouble);
+    stage self = {.owner = owner, .engine = engine_named("cpu", owner->trouble)};
+    bool good = self.engine || FAIL_MEMORY(owner->trouble);
     for (size_t i = 0; good && i < owner->shape_count; i++) {
         if (owner->shape_count > 1 && owner->shapes[i].rooms > 1)
             continue; /* one room of the lobby is a skirmish */
