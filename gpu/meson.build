@@ -1,4 +1,5 @@
-engine_sources = files('engine.c', 'grid.c', 'judge.c', 'names.c', 'tree.c', 'host/cpu_engine.c')
+engine_sources = files('engine.c', 'grid.c', 'judge.c', 'names.c', 'tree.c',
+  'host/cpu_engine.c', 'host/plan.c')
 engine_deps = [math_dep]
 engine_options = {'include_directories': root_include, 'gnu_symbol_visibility': 'hidden'}
 
@@ -14,7 +15,7 @@ endif
 kernel_libs = []
 foreach name, flags : instruction_sets
   kernel_libs += static_library('kernels-' + name,
-    'host/build.c', 'host/cull.c', 'host/scan.c', 'host/search.c', 'host/sort.c',
+    'host/build.c', 'host/scan.c', 'host/search.c', 'host/sort.c', 'host/stream.c', 'host/survey.c',
     c_args: flags + ['-fno-trapping-math'], kwargs: engine_options)
 endforeach
 

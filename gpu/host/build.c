@@ -45,20 +45,19 @@ static void fill_leaves(const tree *index, uint32_t column, size_t first_row, si
 
 static void order_critters(const cpu_sort *sort, const parapet_critters *critters,
                            uint32_t *order) {
-    grid cells = parapet_grid_fit(critters, critters->count / CPU_CRITTERS_PER_CELL);
+    grid cells = parapet_grid_fit(critters, critters->count / sort->critters_per_cell);
     KERNEL(order)(sort, &cells, critters, order);
 }
 
-static void sort_whole(const tree *index, const crowd *from, const cpu_sort *sort) {
+static void sort_whole(const tree *index, const parapet_critters *from, const cpu_sort *sort) {
     const crowd *sorted = &index->level[0].low;
-    uint32_t count = from->critters.count;
-    uint32_t *order = from->place ? sort->spare : crowd_column(sorted, COLUMN_PLACE);
-    order_critters(sort, &from->critters, order);
+    order_critters(sort, from, crowd_column(sorted, COLUMN_PLACE));
     for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
-        if (crowd_column(from, column))
-            gather(crowd_column(sorted, column), crowd_column(from, column), order, count);
-        if (crowd_column(sorted, column))
-            fill_leaves(index, column, 0, count);
+        word *values = crowd_column(sorted, column);
+        if (values && column != COLUMN_PLACE)
+            gather(values, critters_column(from, column), sorted->place, from->count);
+        if (values)
+            fill_leaves(index, column, 0, from->count);
     }
 }
 
@@ -85,9 +84,10 @@ static void sort_district(const tree *index, const cpu_sort *sort, size_t first,
 
 /* Sorting reads and writes at random, so a crowd too large for the cache is dealt into districts
  * first. */
-static void sort_by_district(const tree *index, const crowd *from, const cpu_sort *sort) {
+static void sort_by_district(const tree *index, const parapet_critters *from,
+                             const cpu_sort *sort) {
     uint32_t ends[CPU_DISTRICTS];
-    KERNEL(deal)(sort, from, &index->level[0].low, ends);
+    KERNEL(deal)(sort, &(crowd){.critters = *from}, &index->level[0].low, ends);
     for (size_t i = 0, first = 0; i < CPU_DISTRICTS; first = ends[i++]) {
         if (first < ends[i])
             sort_district(index, sort, first, ends[i]);
@@ -100,8 +100,8 @@ static void pad(const crowd *rows, uint32_t column) {
         values[row] = PADDING;
 }
 
-void KERNEL(build)(const tree *index, const crowd *from, const cpu_sort *sort) {
-    if (from->critters.count <= CPU_WHOLE_CRITTERS_MAX)
+void KERNEL(build)(const tree *index, const parapet_critters *from, const cpu_sort *sort) {
+    if (from->count <= CPU_WHOLE_CRITTERS_MAX)
         sort_whole(index, from, sort);
     else
         sort_by_district(index, from, sort);

@@ -1,76 +1,56 @@
-/* The CPU engine's choices and memory. */
+/* The CPU engine's memory, and the steps of each way to answer. */
 #include "gpu/host/cpu_engine.h"
+
+#include "gpu/host/hunt.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20, TOWERS_PER_CELL = 4 };
-/* Beyond this, towers take their turns by cell, so that each finds what the last one fetched. */
-enum { CACHED_CRITTERS_MAX = 1 << 17 };
-static_assert(CPU_CRITTERS_PER_CELL >= (int)TOWERS_PER_CELL,
+enum { CRITTERS_PER_CELL_MIN = 6, CRITTERS_PER_CELL_MAX = 24 };
+static_assert(CRITTERS_PER_CELL_MIN >= (int)TOWERS_PER_CELL,
               "the sorts share memory that is sized for the towers' finer grid");
 
-void parapet_cpu_init(cpu_engine *engine, parapet_simd simd_max) {
-#define ENGINE_FOR(level, suffix)                                                                  \
-    (cpu_engine){.simd = (level),                                                                  \
-                 .cull = parapet_cull_##suffix,                                                    \
-                 .scan = parapet_scan_##suffix,                                                    \
-                 .order = parapet_order_##suffix,                                                  \
-                 .build = parapet_build_##suffix,                                                  \
-                 .search = parapet_search_##suffix}
-    *engine = ENGINE_FOR(PARAPET_SIMD_BASELINE, baseline);
+#define KERNELS_FOR(level, suffix)                                                                 \
+    {                                                                                              \
+        level, parapet_survey_##suffix, parapet_stream_##suffix, parapet_order_##suffix,           \
+            parapet_build_##suffix, parapet_search_##suffix, parapet_scan_##suffix                 \
+    }
+
+static const cpu_kernels *best_kernels(parapet_simd simd_max) {
+    static const cpu_kernels baseline = KERNELS_FOR(PARAPET_SIMD_BASELINE, baseline);
 #ifdef __x86_64__
+    static const cpu_kernels avx2 = KERNELS_FOR(PARAPET_SIMD_AVX2, avx2);
+    static const cpu_kernels avx512 = KERNELS_FOR(PARAPET_SIMD_AVX512, avx512);
     if (simd_max < PARAPET_SIMD_AVX2 || !__builtin_cpu_supports("avx2") ||
         !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
-        return;
-    *engine = ENGINE_FOR(PARAPET_SIMD_AVX2, avx2);
-    if (simd_max >= PARAPET_SIMD_AVX512 && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
-        *engine = ENGINE_FOR(PARAPET_SIMD_AVX512, avx512);
+        return &baseline;
+    if (simd_max < PARAPET_SIMD_AVX512 || !__builtin_cpu_supports("avx512dq") ||
+        !__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512vl"))
+        return &avx2;
+    return &avx512;
 #else
     (void)simd_max;
+    return &baseline;
 #endif
 }
 
+void parapet_cpu_init(cpu_engine *engine, parapet_simd simd_max) {
+    const cpu_kernels *kernels = best_kernels(simd_max);
+    *engine = (cpu_engine){.simd = kernels->simd, .kernels = kernels};
+}
+
 void parapet_cpu_trim(cpu_engine *engine) {
-    free(engine->for_candidates.block);
-    free(engine->for_index.block);
+    free(engine->memory.block);
     free(engine->curve);
-    engine->for_candidates = engine->for_index = (cpu_memory){0};
-    engine->curve = NULL;
-    engine->curve_bits = 0;
+    parapet_cpu_init(engine, engine->simd);
 }
 
-/* What the ways to answer cost, fitted to parapet-bench with AVX-512 on a modest core. */
-typedef struct prices {
-    uint64_t pairs_per_ns, scan_ns, walk_ns; /* the last two for each tower */
-} prices;
-
-static prices prices_for(const parapet_room *room) {
-    if (rule_room_is_plain(room))
-        return (prices){10, 15, 110};
-    bool is_nearest = !room->towers.policy && !room->critters.priority && room->hits_per_tower == 1;
-    return is_nearest ? (prices){7, 30, 140} : (prices){3, 40, 180 + 40 * room->hits_per_tower};
-}
-
-static uint64_t scan_ns(const parapet_room *room, uint64_t candidates) {
-    prices each = prices_for(room);
-    return room->towers.count * (candidates / each.pairs_per_ns + each.scan_ns);
-}
-
-static uint64_t index_ns(const parapet_room *room, uint64_t candidates) {
-    uint64_t per_critter = 2 + critters_column_count(&room->critters);
-    return 3000 + candidates * per_critter + room->towers.count * prices_for(room).walk_ns;
-}
-
-static uint64_t cull_ns(const parapet_room *room) {
-    return 3000 + room->critters.count + room->towers.count * 60ULL;
-}
-
+/* The plan's prices are a fast core's, and most take about half as long again. */
 uint64_t parapet_estimate_cpu_ns(const parapet_room *room) {
-    uint64_t scan = scan_ns(room, room->critters.count);
-    uint64_t index = index_ns(room, room->critters.count);
-    return scan < index ? scan : index;
+    cpu_plan plan;
+    parapet_cpu_plan(room, best_kernels(PARAPET_SIMD_AVX512), &plan);
+    return (uint64_t)(1.5F * plan.ns);
 }
 
 static bool reserve_memory(cpu_memory *memory, size_t bytes) {
@@ -103,58 +83,79 @@ static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
     return true;
 }
 
-static void order_towers(cpu_engine *engine, const parapet_towers *towers, const cpu_sort *sort) {
-    if (engine->candidates.critters.count <= CACHED_CRITTERS_MAX) {
+/* In a large crowd, towers take their turns by cell, so that each finds what the last one fetched.
+ */
+static void order_towers(cpu_engine *engine, const parapet_room *room, const cpu_sort *sort) {
+    const parapet_towers *towers = &room->towers;
+    if (room->critters.count <= CPU_CACHED_CRITTERS_MAX) {
         for (uint32_t row = 0; row < towers->count; row++)
             engine->tower_order[row] = row;
         return;
     }
     parapet_critters points = {towers->count, towers->x, towers->y, .z = towers->z};
     grid cells = parapet_grid_fit(&points, towers->count / TOWERS_PER_CELL);
-    engine->order(sort, &cells, &points, engine->tower_order);
+    engine->kernels->order(sort, &cells, &points, engine->tower_order);
+}
+
+/* Fine cells make for tight leaves, which only many towers repay. */
+static uint32_t critters_per_cell(const parapet_room *room) {
+    uint32_t wanted = room->critters.count / (3 * room->towers.count + 1);
+    return wanted < CRITTERS_PER_CELL_MIN ? CRITTERS_PER_CELL_MIN
+                                          : lesser(wanted, CRITTERS_PER_CELL_MAX);
 }
 
 static bool build_index(cpu_engine *engine, const parapet_room *room) {
-    const parapet_critters *critters = &engine->candidates.critters;
+    const parapet_critters *critters = &room->critters;
     size_t towers = room->towers.count, rows = towers > critters->count ? towers : critters->count;
     uint32_t lanes = 4U << engine->simd, bits = parapet_grid_bits(rows / TOWERS_PER_CELL);
     size_t tree_bytes = parapet_tree_lay_out(&engine->index, critters, lanes, NULL);
     size_t cells = (size_t)1 << 2 * bits, words = towers + cells + 2 * (size_t)critters->count;
-    if (!reserve_memory(&engine->for_index,
+    if (!reserve_memory(&engine->memory,
                         tree_bytes + words * sizeof(word) + rows * sizeof(uint16_t)) ||
         !reserve_curve(engine, bits))
         return false;
-    parapet_tree_lay_out(&engine->index, critters, lanes, engine->for_index.block);
-    engine->tower_order = (uint32_t *)((char *)engine->for_index.block + tree_bytes);
-    cpu_sort sort = {.curve = engine->curve, .next_row = engine->tower_order + towers};
+    parapet_tree_lay_out(&engine->index, critters, lanes, engine->memory.block);
+    engine->tower_order = (uint32_t *)((char *)engine->memory.block + tree_bytes);
+    cpu_sort sort = {.critters_per_cell = critters_per_cell(room),
+                     .curve = engine->curve,
+                     .next_row = engine->tower_order + towers};
     sort.spare = sort.next_row + cells;
     sort.cell_of = (uint16_t *)(engine->tower_order + words);
-    engine->build(&engine->index, &engine->candidates, &sort);
-    order_towers(engine, &room->towers, &sort);
+    engine->kernels->build(&engine->index, critters, &sort);
+    order_towers(engine, room, &sort);
     return true;
 }
 
-static void choose_candidates(cpu_engine *engine, const parapet_room *room) {
-    const parapet_critters *all = &room->critters;
-    engine->candidates = (crowd){.critters = *all};
-    if (!room->towers.range || parapet_estimate_cpu_ns(room) < 2 * cull_ns(room))
-        return;
-    size_t words = round_up(all->count, TREE_LEAF_CRITTERS) * (critters_column_count(all) + 1);
-    if (reserve_memory(&engine->for_candidates, GRID_CELLS_MAX + words * sizeof(word)))
-        engine->cull(room, engine->for_candidates.block, &engine->candidates);
+static bool stream(cpu_engine *engine, const parapet_room *room, const cpu_stream_plan *plan) {
+    size_t post_bytes = plan->posts_max * (4U << engine->simd) * CPU_POST_LANE_BYTES;
+    size_t hunt_bytes = room->towers.count * sizeof(hunt);
+    size_t cell_bytes = mesh_cell_count(&plan->map_cells) + CPU_BRUSH_CELLS;
+    if (!reserve_memory(&engine->memory, post_bytes + hunt_bytes + cell_bytes))
+        return false;
+    uint8_t *block = engine->memory.block;
+    cpu_stream_memory memory = {block, block + post_bytes, block + post_bytes + hunt_bytes};
+    return engine->kernels->stream(room, plan, &memory);
+}
+
+void parapet_cpu_follow(cpu_engine *engine, const parapet_room *room, const cpu_plan *plan) {
+    if (plan->route == CPU_STREAM && stream(engine, room, &plan->stream))
+        engine->route = CPU_STREAM;
+    else if (plan->fallback == CPU_INDEX && build_index(engine, room))
+        engine->route = CPU_INDEX;
+    else
+        engine->route = CPU_SCAN;
 }
 
 void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room) {
-    choose_candidates(engine, room);
-    uint32_t candidates = engine->candidates.critters.count;
-    engine->indexed =
-        index_ns(room, candidates) < scan_ns(room, candidates) && build_index(engine, room);
+    cpu_plan plan;
+    parapet_cpu_plan(room, engine->kernels, &plan);
+    parapet_cpu_follow(engine, room, &plan);
 }
 
 void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint32_t first,
                         uint32_t end) {
-    if (engine->indexed)
-        engine->search(room, &engine->index, engine->tower_order + first, end - first);
-    else
-        engine->scan(room, &engine->candidates, first, end);
+    if (engine->route == CPU_SCAN)
+        engine->kernels->scan(room, first, end);
+    else if (engine->route == CPU_INDEX)
+        engine->kernels->search(room, &engine->index, engine->tower_order + first, end - first);
 }

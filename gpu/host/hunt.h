@@ -31,19 +31,26 @@ ALWAYS_INLINE const float *scored_column(const rule_tower *tower, const parapet_
     return rule_scores_progress(tower->policy) ? from->progress : NULL;
 }
 
+ALWAYS_INLINE float tower_coordinate(const rule_tower *tower, uint32_t column) {
+    return column == COLUMN_X ? tower->x : column == COLUMN_Y ? tower->y : tower->z;
+}
+
 ALWAYS_INLINE void hunt_limit(hunt *self, float distance_sq) {
     float limit_sq = ESTIMATE_ABOVE(distance_sq);
     self->limit_sq = limit_sq < FLT_MAX ? limit_sq : FLT_MAX;
 }
 
-/* A plain room uses only the bar, and leaves the fields after `limit_sq` unset. */
-ALWAYS_INLINE void hunt_begin(hunt *self, const parapet_room *room, uint32_t row, bool plain) {
+/* No critter's radius is above `radius_max`. A plain room uses only the bar, and leaves the fields
+ * after `limit_sq` unset. */
+ALWAYS_INLINE void hunt_begin(hunt *self, const parapet_room *room, uint32_t row, float radius_max,
+                              bool plain) {
     const parapet_critters *critters = &room->critters;
     const rule_tower *tower = &self->tower;
     self->tower = rule_tower_at(room, row, plain);
     self->bar = rank_none();
     self->bar_sq = INFINITY;
-    hunt_limit(self, plain || !critters->radius ? tower->range * tower->range : INFINITY);
+    float reach = plain || !critters->radius ? tower->range : tower->range + radius_max;
+    hunt_limit(self, reach * reach);
     if (plain)
         return;
     if (tower->shots == 0 || !(critters->layers || tower->mask & 1))
@@ -91,6 +98,18 @@ ALWAYS_INLINE bool hunt_consider(hunt *self, const crowd *from, uint32_t row, bo
     if (plain || self->distance_decides)
         hunt_limit(self, self->bar_sq);
     return true;
+}
+
+/* The same in a plain room, for where it is a toss-up whether the critter beats the bar: this has
+ * no branch on that. It leaves bar_sq behind. */
+ALWAYS_INLINE void hunt_consider_toss_up(hunt *self, const crowd *from, uint32_t row) {
+    rule_tower tower = hunt_tower(self, true);
+    parapet_rank rank = crowd_rank(&tower, from, row, true);
+    uint64_t if_better = -(uint64_t)rank_before(rank, self->bar);
+    self->bar.high ^= (self->bar.high ^ rank.high) & if_better;
+    self->bar.low ^= (self->bar.low ^ rank.low) & if_better;
+    float limit_sq = ESTIMATE_ABOVE((float)rank_distance_sq(&tower, rank)); /* NaN for none */
+    self->limit_sq = limit_sq < self->limit_sq ? limit_sq : self->limit_sq;
 }
 
 #endif

@@ -2,14 +2,21 @@
 #ifndef PARAPET_HOST_KERNELS_H
 #define PARAPET_HOST_KERNELS_H
 
-#include "gpu/grid.h"
+#include "gpu/host/mesh.h"
 #include "gpu/tree.h"
 
 enum {
-    CPU_CRITTERS_PER_CELL = 6,
+    CPU_CACHED_CRITTERS_MAX = 1 << 17,
     CPU_WHOLE_CRITTERS_MAX = 1 << 19, /* more are sorted a district at a time */
     CPU_DISTRICTS = 64,
+    CPU_SAMPLE_SHARE = 16, /* a stream's sample is one critter in so many */
+    CPU_POST_LANE_BYTES = 16,
+    CPU_BRUSH_CELLS = 16,
+    CPU_OFFER_STEPS = 4, /* the exact rule for one pair, where following a link is one step */
 };
+
+/* Towers times critters in a slice. */
+#define CPU_SLICE_PAIRS (1U << 23)
 
 /* Fills columns up to whole leaves. As a coordinate it is infinity. */
 #define PADDING 0x7F800000U
@@ -22,16 +29,43 @@ ALWAYS_INLINE void prefetch(const void *column, size_t first, size_t rows) {
 
 /* Scratch memory for sorting by cell. */
 typedef struct cpu_sort {
+    uint32_t critters_per_cell;
     const uint16_t *curve; /* the cells in the curve's order, as down << GRID_BITS_MAX | across */
     uint32_t *next_row;    /* one for each cell */
     uint32_t *spare;       /* two for each critter */
     uint16_t *cell_of;     /* one for each critter or tower */
 } cpu_sort;
 
-/* Copies to `memory` the critters that a tower may reach, in their order, and points `kept` at
- * them; or does nothing, if few would be dropped. It takes GRID_CELLS_MAX bytes, and whole leaves
- * of each column and of the places. */
-typedef void cpu_cull(const parapet_room *room, void *memory, crowd *kept);
+/* A tower's square is the one around its reach. */
+typedef struct cpu_survey {
+    grid fitted;        /* to the critters */
+    float length[2];    /* of its axes */
+    float edges, area;  /* a square's mean width plus height, and mean area, at most the grid's */
+    float overlap;      /* how many squares hold a critter, on average */
+    float cell_width;   /* one that is likely to suit a post */
+    float cell_overlap; /* how many squares reach into such a cell around a critter */
+    float shrinking;    /* the share of towers whose reach shrinks as they find targets */
+    float huddled;      /* the chance that a mean square around one critter holds another */
+    float stacked;      /* the chance that two critters are on one spot */
+} cpu_survey;
+
+typedef struct cpu_stream_plan {
+    mesh post_cells, map_cells; /* the map's are the finer */
+    size_t posts_max, steps_max;
+} cpu_stream_plan;
+
+typedef struct cpu_stream_memory {
+    void *posts;    /* posts_max of them, aligned */
+    void *hunts;    /* one for each tower */
+    uint8_t *cells; /* one for each cell of the map, and CPU_BRUSH_CELLS more */
+} cpu_stream_memory;
+
+/* The room has towers and critters. */
+typedef cpu_survey cpu_surveyor(const parapet_room *room);
+
+/* Answers the whole room; or gives up, once it needs more posts or steps than the plan allows. */
+typedef bool cpu_stream(const parapet_room *room, const cpu_stream_plan *plan,
+                        const cpu_stream_memory *memory);
 
 /* Lists the rows of `points` in the order of their cells. */
 typedef void cpu_order(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
@@ -43,14 +77,25 @@ typedef void cpu_deal(const cpu_sort *sort, const crowd *from, const crowd *to,
                       uint32_t ends[CPU_DISTRICTS]);
 
 /* Fills in a tree that has been laid out with a child for each lane. */
-typedef void cpu_build(const tree *index, const crowd *from, const cpu_sort *sort);
+typedef void cpu_build(const tree *index, const parapet_critters *from, const cpu_sort *sort);
 
 /* These two answer some of the room's towers. */
 typedef void cpu_search(const parapet_room *room, const tree *index, const uint32_t *towers,
                         uint32_t count);
-typedef void cpu_scan(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end);
+typedef void cpu_scan(const parapet_room *room, uint32_t first, uint32_t end);
 
-cpu_cull parapet_cull_baseline, parapet_cull_avx2, parapet_cull_avx512;
+typedef struct cpu_kernels {
+    parapet_simd simd;
+    cpu_surveyor *survey;
+    cpu_stream *stream;
+    cpu_order *order;
+    cpu_build *build;
+    cpu_search *search;
+    cpu_scan *scan;
+} cpu_kernels;
+
+cpu_surveyor parapet_survey_baseline, parapet_survey_avx2, parapet_survey_avx512;
+cpu_stream parapet_stream_baseline, parapet_stream_avx2, parapet_stream_avx512;
 cpu_order parapet_order_baseline, parapet_order_avx2, parapet_order_avx512;
 cpu_deal parapet_deal_baseline, parapet_deal_avx2, parapet_deal_avx512;
 cpu_build parapet_build_baseline, parapet_build_avx2, parapet_build_avx512;

@@ -1,6 +1,10 @@
 /* Every tower against every critter: for rooms too small, or towers too few, to repay an index. */
-#include "gpu/host/kernels.h"
+#include "gpu/host/handful.h"
 #include "gpu/host/squad.h"
+
+ALWAYS_INLINE uint32_t columns_of_room(bool plain) {
+    return plain ? COLUMN_Z : CRITTER_COLUMNS;
+}
 
 /* The critters after the last whole tile, copied so that they can be padded. */
 typedef struct remnant {
@@ -8,13 +12,11 @@ typedef struct remnant {
     _Alignas(64) word values[CRITTER_COLUMNS][TILE_CRITTERS];
 } remnant;
 
-static void copy_remnant(remnant *rest, const crowd *all, uint32_t first) {
-    const parapet_critters *critters = &all->critters;
+ALWAYS_INLINE void copy_remnant(remnant *rest, const parapet_critters *critters, uint32_t first,
+                                bool plain) {
     uint32_t rows = critters->count - first;
-    rest->rows = (crowd){.critters.count = rows,
-                         .place = all->place ? all->place + first : NULL,
-                         .first_place = first};
-    for (uint32_t column = 0; rows && column < CRITTER_COLUMNS; column++) {
+    rest->rows = (crowd){.critters.count = rows, .first_place = first};
+    for (uint32_t column = 0; rows && column < columns_of_room(plain); column++) {
         const word *values = critters_column(critters, column);
         if (!values)
             continue;
@@ -29,7 +31,7 @@ static void copy_remnant(remnant *rest, const crowd *all, uint32_t first) {
 enum { PREFETCH_CRITTERS = 4 * TILE_CRITTERS };
 
 ALWAYS_INLINE void prefetch_tile(const parapet_critters *critters, size_t first, bool plain) {
-    for (uint32_t column = 0; column < (plain ? COLUMN_Z : CRITTER_COLUMNS); column++) {
+    for (uint32_t column = 0; column < columns_of_room(plain); column++) {
         const word *values = critters_column(critters, column);
         if (values)
             prefetch(values, first, TILE_CRITTERS);
@@ -48,23 +50,23 @@ ALWAYS_INLINE void search_tile(hunt *squad, tower_set towers, const crowd *from,
     squad_search(squad, towers, each, plain);
 }
 
-ALWAYS_INLINE void scan(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end,
-                        bool plain) {
-    uint32_t tiled = all->critters.count / TILE_CRITTERS * TILE_CRITTERS;
+ALWAYS_INLINE void scan(const parapet_room *room, uint32_t first, uint32_t end, bool plain) {
+    const crowd all = {.critters = room->critters};
+    uint32_t tiled = all.critters.count / TILE_CRITTERS * TILE_CRITTERS;
     remnant rest;
-    copy_remnant(&rest, all, tiled);
+    copy_remnant(&rest, &all.critters, tiled, plain);
     uint32_t rest_runs = groups_of(RUN_CRITTERS, rest.rows.critters.count);
 
     for (; first < end; first += SQUAD_TOWERS) {
         hunt squad[SQUAD_TOWERS];
         uint32_t towers = lesser(end - first, SQUAD_TOWERS);
         for (uint32_t i = 0; i < towers; i++)
-            hunt_begin(&squad[i], room, first + i, plain);
+            hunt_begin(&squad[i], room, first + i, INFINITY, plain);
         tower_set everyone = first_towers(towers);
         for (size_t row = 0; row < tiled; row += TILE_CRITTERS) {
             if (row + PREFETCH_CRITTERS < tiled)
-                prefetch_tile(&all->critters, row + PREFETCH_CRITTERS, plain);
-            search_tile(squad, everyone, all, row, TILE_RUNS, row > 0, plain);
+                prefetch_tile(&all.critters, row + PREFETCH_CRITTERS, plain);
+            search_tile(squad, everyone, &all, row, TILE_RUNS, row > 0, plain);
         }
         if (rest_runs)
             search_tile(squad, everyone, &rest.rows, 0, rest_runs, tiled > 0, plain);
@@ -73,9 +75,19 @@ ALWAYS_INLINE void scan(const parapet_room *room, const crowd *all, uint32_t fir
     }
 }
 
-void KERNEL(scan)(const parapet_room *room, const crowd *all, uint32_t first, uint32_t end) {
+/* Inlined, it would cost a handful the making of its large frame. */
+__attribute__((noinline)) static void scan_tiles(const parapet_room *room, uint32_t first,
+                                                 uint32_t end) {
     if (rule_room_is_plain(room))
-        scan(room, all, first, end, true);
+        scan(room, first, end, true);
     else
-        scan(room, all, first, end, false);
+        scan(room, first, end, false);
+}
+
+void KERNEL(scan)(const parapet_room *room, uint32_t first, uint32_t end) {
+    uint32_t critters = room->critters.count;
+    if (critters > 0 && critters <= HANDFUL_CRITTERS && rule_room_is_plain(room))
+        scan_handful(room, first, end);
+    else
+        scan_tiles(room, first, end);
 }

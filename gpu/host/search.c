@@ -90,7 +90,7 @@ ALWAYS_INLINE void search(const parapet_room *room, const tree *index, const uin
         walks squad;
         size_t size = lesser(count - first, SQUAD_TOWERS);
         for (size_t i = 0; i < size; i++) {
-            hunt_begin(&squad.hunts[i], room, towers[first + i], plain);
+            hunt_begin(&squad.hunts[i], room, towers[first + i], INFINITY, plain);
             begin_level(&squad, i, index->top, 0);
             squad.pending[i] = 1U << index->top;
         }

@@ -40,6 +40,10 @@ ALWAYS_INLINE ints ints_at(const void *values) {
     return loaded;
 }
 
+ALWAYS_INLINE void ints_store(void *to, ints values) {
+    memcpy(to, &values, sizeof values);
+}
+
 ALWAYS_INLINE floats floats_all(float value) {
     return SIMD(set1_ps)(value);
 }
@@ -133,6 +137,21 @@ ALWAYS_INLINE lane_mask mask_of(lane_set lanes) {
 }
 #endif
 
+/* Reads only `count` values, at most LANES. The other lanes are infinite. */
+ALWAYS_INLINE floats floats_first(const float *values, size_t count) {
+    floats loaded = floats_all(INFINITY);
+#if LANES == 16
+    return _mm512_mask_loadu_ps(loaded, (1U << count) - 1, values);
+#elif LANES == 8
+    ints wanted = lane_numbers() < (int32_t)count;
+    return _mm256_blendv_ps(loaded, _mm256_maskload_ps(values, (__m256i)wanted), (floats)wanted);
+#else
+    for (size_t lane = 0; lane < count; lane++)
+        loaded[lane] = values[lane];
+    return loaded;
+#endif
+}
+
 /* Adds 1 to the masked lanes. */
 ALWAYS_INLINE ints ints_tally(ints counts, lane_mask mask) {
 #if LANES == 16
@@ -158,18 +177,59 @@ ALWAYS_INLINE size_t ints_pack(void *to, lane_mask mask, ints values) {
 #endif
 }
 
+/* Folds a vector until every 128 bits of it are the same. */
+#define HALVE(min, values, shuffle, order)                                                         \
+    min(values, (__typeof__(values))shuffle((floats)(values), (floats)(values), order))
+#if LANES == 16
+#define FOLD_TO_128_BITS(min, values)                                                              \
+    ((values) = HALVE(min, values, _mm512_shuffle_f32x4, 0x4E),                                    \
+     (values) = HALVE(min, values, _mm512_shuffle_f32x4, 0xB1))
+#elif LANES == 8
+#define FOLD_TO_128_BITS(min, values) ((values) = HALVE(min, values, _mm256_permute2f128_ps, 1))
+#else
+#define FOLD_TO_128_BITS(min, values)
+#endif
+
 /* The least lane, in every lane. */
 ALWAYS_INLINE ints ints_least(ints values) {
-#define HALVE(shuffle, order) ints_min(values, (ints)shuffle((floats)values, (floats)values, order))
+    FOLD_TO_128_BITS(ints_min, values);
+    values = HALVE(ints_min, values, SIMD(shuffle_ps), 0x4E);
+    return HALVE(ints_min, values, SIMD(shuffle_ps), 0xB1);
+}
+
+enum { DOUBLE_LANES = LANES / 2 };
+typedef double doubles __attribute__((vector_size(LANES * 4)));
+
+/* Fills two vectors. */
+ALWAYS_INLINE void floats_widen(doubles *to, floats values) {
 #if LANES == 16
-    values = HALVE(_mm512_shuffle_f32x4, 0x4E);
-    values = HALVE(_mm512_shuffle_f32x4, 0xB1);
+    to[0] = _mm512_cvtps_pd(_mm512_castps512_ps256(values));
+    to[1] = _mm512_cvtps_pd(_mm512_extractf32x8_ps(values, 1));
 #elif LANES == 8
-    values = HALVE(_mm256_permute2f128_ps, 1);
+    to[0] = _mm256_cvtps_pd(_mm256_castps256_ps128(values));
+    to[1] = _mm256_cvtps_pd(_mm256_extractf128_ps(values, 1));
+#else
+    to[0] = simde_mm_cvtps_pd(values);
+    to[1] = simde_mm_cvtps_pd(simde_mm_movehl_ps(values, values));
 #endif
-    values = HALVE(SIMD(shuffle_ps), 0x4E);
-    return HALVE(SIMD(shuffle_ps), 0xB1);
-#undef HALVE
+}
+
+/* Gives b if either is a NaN. */
+ALWAYS_INLINE doubles doubles_min(doubles a, doubles b) {
+    return SIMD(min_pd)(a, b);
+}
+
+ALWAYS_INLINE doubles doubles_least(doubles values) {
+    FOLD_TO_128_BITS(doubles_min, values);
+    return HALVE(doubles_min, values, SIMD(shuffle_ps), 0x4E);
+}
+
+ALWAYS_INLINE lane_set doubles_below(doubles a, doubles b) {
+#if LANES == 16
+    return lanes_of(_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ));
+#else
+    return SIMD(movemask_pd)((doubles)(a < b));
+#endif
 }
 
 #endif

@@ -5,12 +5,18 @@
 static void count_cells(uint32_t *counts, uint16_t *cell_of, const grid *cells,
                         const parapet_critters *points, size_t first, size_t end) {
     memset(counts, 0, grid_cells(cells) * sizeof *counts);
+    mesh lines = mesh_of(cells);
+    plane flat = plane_of(lines.axis, points);
     for (; first < end; first += BATCH_ROWS) {
         size_t rows = lesser(end - first, BATCH_ROWS);
-        find_cells(cell_of + first, cells, points, first, rows);
+        _Alignas(64) uint32_t found[BATCH_ROWS];
+        prefetch_points(flat, first + 2 * BATCH_ROWS, BATCH_ROWS);
+        find_cells(found, lines, flat, first, rows);
+        for (size_t i = 0; i < rows; i++)
+            cell_of[first + i] = found[i];
 #pragma GCC unroll 4
         for (size_t i = 0; i < rows; i++)
-            counts[cell_of[first + i]]++;
+            counts[found[i]]++;
     }
 }
 

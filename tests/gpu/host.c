@@ -4,31 +4,124 @@
 #include "gpu/host/cpu_engine.h"
 #include "tools/scene/scene.h"
 
-/* Also makes sure that the engine's estimates still send the room this way. */
-static void check_districts(fixture *with, recipe wanted, bool is_culled) {
-    parapet_room room = fixture_check_some(with, wanted, 16);
-    cpu_engine probe;
-    parapet_cpu_init(&probe, parapet_engine_describe(with->engine)->simd);
-    parapet_cpu_prepare(&probe, &room);
-    cr_assert(probe.indexed);
-    cr_assert_gt(probe.candidates.critters.count, CPU_WHOLE_CRITTERS_MAX);
-    cr_assert_eq(probe.candidates.place != NULL, is_culled);
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static cpu_engine engine_like(const fixture *with) {
+    cpu_engine engine;
+    parapet_cpu_init(&engine, parapet_engine_describe(with->engine)->simd);
+    return engine;
+}
+
+static cpu_route route_taken(const fixture *with, const parapet_room *room) {
+    cpu_engine probe = engine_like(with);
+    parapet_cpu_prepare(&probe, room);
+    cpu_route route = probe.route;
     parapet_cpu_trim(&probe);
+    return route;
+}
+
+/* Streams the room whatever that costs. */
+static cpu_plan plan_to_stream(const fixture *with, const parapet_room *room, float posts_across) {
+    cpu_survey seen = engine_like(with).kernels->survey(room);
+    float width = fmaxf(seen.length[0], seen.length[1]) / posts_across;
+    cpu_plan plan = {.route = CPU_STREAM, .fallback = CPU_INDEX};
+    plan.stream = (cpu_stream_plan){.post_cells = mesh_of_squares(&seen.fitted, width),
+                                    .map_cells = mesh_of_squares(&seen.fitted, width / 20),
+                                    .steps_max = SIZE_MAX};
+    plan.stream.posts_max = mesh_cell_count(&plan.stream.post_cells) * (1 + room->towers.count / 3);
+    return plan;
+}
+
+/* Says which route answered the room in the end. */
+static cpu_route answer_by(const fixture *with, const parapet_room *room, cpu_plan plan) {
+    cpu_engine engine = engine_like(with);
+    memset(room->hits, 0xA5, room_hit_bytes(room));
+    parapet_cpu_follow(&engine, room, &plan);
+    parapet_cpu_answer(&engine, room, 0, room->towers.count);
+    cpu_route route = engine.route;
+    parapet_cpu_trim(&engine);
+    return route;
+}
+
+/* By the engine's own choice, and then by a stream. */
+static void check_both_ways(fixture *with, const parapet_room *room, recipe made_from) {
+    cr_assert_eq(parapet_target(with->engine, room, 1), PARAPET_OK);
+    expect_exact(room, made_from);
+    float posts_across = (float)(1 + made_from.seed % 12);
+    cr_assert_eq(answer_by(with, room, plan_to_stream(with, room, posts_across)), CPU_STREAM);
+    expect_exact(room, made_from);
+}
+
+CPU_TEST(a_stream_is_exact_on_any_layout) {
+    /* On both sides of a sample's run, of a batch and of a sweep's stride. */
+    static const uint32_t critters[] = {1, 15, 16, 17, 255, 257, 272, 273, 1791, 1793, 5000};
+    for (uint64_t seed = 0, generator = 2; seed < 30 * LAYOUT_COUNT; seed++) {
+        unsigned columns = seed % 3 ? scene_random_bits(&generator) & WITH_ALL : 0;
+        columns |= seed % 5 ? WITH_RANGE | WITH_SHORT_REACH : 0;
+        uint32_t towers = 1 + scene_random_bits(&generator) % 70;
+        recipe wanted = {seed,
+                         towers,
+                         critters[scene_random_bits(&generator) % COUNT(critters)],
+                         seed % LAYOUT_COUNT,
+                         columns,
+                         false};
+        parapet_room room = fixture_room(with, wanted);
+        check_both_ways(with, &room, wanted);
+    }
+}
+
+CPU_TEST(short_ranges_in_a_big_crowd_are_streamed) {
+    static const layout layouts[] = {LAYOUT_FIELD, LAYOUT_LANES, LAYOUT_OUTLIER, LAYOUT_TWO_ARENAS};
+    static const unsigned columns[] = {0, WITH_POLICY | WITH_HP | WITH_CRITTER_Z, WITH_ALL};
+    for (uint64_t seed = 0; seed < COUNT(layouts) * COUNT(columns); seed++) {
+        unsigned wanted = columns[seed % COUNT(columns)] | WITH_RANGE | WITH_SHORT_REACH;
+        recipe big = {seed, 60, 100000, layouts[seed % COUNT(layouts)], wanted, false};
+        parapet_room room = fixture_check_some(with, big, 30);
+        cr_assert_eq(route_taken(with, &room), CPU_STREAM, "seed %d", (int)seed);
+    }
+}
+
+CPU_TEST(a_stream_that_runs_over_hands_the_room_to_an_index) {
+    recipe wanted = {3, 100, 9000, LAYOUT_FIELD, WITH_RANGE | WITH_POLICY, false};
+    parapet_room room = fixture_room(with, wanted);
+    cpu_plan ample = plan_to_stream(with, &room, 4), too_little[] = {ample, ample, ample};
+    too_little[0].stream.posts_max = mesh_cell_count(&ample.stream.post_cells) + 3;
+    too_little[1].stream.steps_max = 100;    /* within the sample */
+    too_little[2].stream.steps_max = 300000; /* after it */
+    for (size_t i = 0; i < COUNT(too_little); i++) {
+        cr_assert_eq(answer_by(with, &room, too_little[i]), CPU_INDEX);
+        expect_exact(&room, wanted);
+    }
+}
+
+Test(estimate, knows_a_stream_and_needs_no_values) {
+    fixture with = fixture_open(PARAPET_ENGINE_CPU, PARAPET_SIMD_BASELINE);
+    recipe wanted = {1, 500, 300000, LAYOUT_FIELD, WITH_RANGE | WITH_SHORT_REACH, false};
+    parapet_room room = fixture_room(&with, wanted), bare = room;
+    bare.towers.x = bare.towers.y = bare.critters.x = bare.critters.y = NULL;
+    cr_assert_lt(2 * parapet_estimate_cpu_ns(&room), parapet_estimate_cpu_ns(&bare));
+    fixture_close(&with);
 }
 
 CPU_TEST(a_crowd_is_sorted_a_district_at_a_time) {
     static const layout layouts[] = {LAYOUT_LANES, LAYOUT_LATTICE, LAYOUT_POINT};
-    uint32_t critters = CPU_WHOLE_CRITTERS_MAX + 1;
-    for (uint32_t i = 0; i < 3; i++) {
-        unsigned columns = i == 1 ? WITH_ALL : 0;
-        check_districts(with, (recipe){i, 200, critters, layouts[i], columns, false}, false);
+    for (uint32_t i = 0; i < COUNT(layouts); i++) {
+        recipe wanted = {i,    300, CPU_WHOLE_CRITTERS_MAX + 1, layouts[i], i == 1 ? WITH_ALL : 0,
+                         false};
+        parapet_room room = fixture_check_some(with, wanted, 16);
+        cr_assert_eq(route_taken(with, &room), CPU_INDEX);
     }
 }
 
-/* The towers reach a little over half of the map. */
-CPU_TEST(what_a_cull_leaves_is_sorted_a_district_at_a_time) {
-    unsigned columns = WITH_RANGE | WITH_SHORT_REACH | WITH_POLICY | WITH_HP;
-    check_districts(with, (recipe){8, 11000, 1100000, LAYOUT_FIELD, columns, false}, true);
+/* A plain scan of up to 16, 32 or 64 critters, by the vectors' width, goes by exact distances. */
+CPU_TEST(a_handful_of_any_size_is_answered) {
+    for (uint32_t critters = 1; critters <= 66; critters++) {
+        for (layout shape = 0; shape < LAYOUT_COUNT; shape++) {
+            recipe wanted = {critters, 12, critters, shape, critters % 3 ? WITH_RANGE : 0, false};
+            parapet_room room = fixture_check_some(with, wanted, wanted.towers);
+            cr_assert_eq(route_taken(with, &room), CPU_SCAN);
+        }
+    }
 }
 
 CPU_TEST(a_squad_of_any_size_is_answered) {
@@ -86,8 +179,7 @@ static void check_sphere(fixture *with, recipe wanted, double scale) {
     if (critters->radius)
         memset((float *)critters->radius, 0, critters->count * sizeof(float));
     put_edges_on_critters(&room, &generator);
-    cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
-    expect_exact(&room, wanted);
+    check_both_ways(with, &room, wanted);
 }
 
 CPU_TEST(distances_a_last_bit_apart_are_told_apart) {
@@ -103,7 +195,7 @@ CPU_TEST(distances_a_last_bit_apart_are_told_apart) {
     static const double scales[] = {16, 11.3, 1e-15, 1e-21};
     static const uint32_t critters[] = {7, 60, 600, 3000};
     uint64_t seed = 0;
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+    for (size_t i = 0; i < COUNT(columns); i++) {
         for (size_t mix = 0; mix < 16; mix++, seed++)
             check_sphere(with,
                          (recipe){seed, 100, critters[mix % 4], LAYOUT_FIELD, columns[i], false},
@@ -123,9 +215,8 @@ CPU_TEST(a_cull_keeps_what_rounding_brings_into_range) {
         ((float *)room.towers.x)[i] = ((float *)room.towers.range)[i] = 1024;
         ((float *)room.towers.y)[i] = 0;
     }
-    cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
+    check_both_ways(with, &room, wanted);
     cr_assert_eq(room.hits[0].critter, 0);
-    expect_exact(&room, wanted);
 }
 
 static void spoil(const float *column, uint32_t count, uint64_t *generator) {
@@ -136,21 +227,34 @@ static void spoil(const float *column, uint32_t count, uint64_t *generator) {
     }
 }
 
+static void expect_hits_within(const parapet_room *room, uint64_t seed) {
+    for (uint32_t i = 0; i < room->towers.count * room->hits_per_tower; i++) {
+        uint32_t critter = room->hits[i].critter;
+        cr_assert(critter < room->critters.count || critter == PARAPET_NO_CRITTER, "seed %llu",
+                  (unsigned long long)seed);
+    }
+}
+
 CPU_TEST(unlawful_values_name_no_critter_outside_the_room) {
-    for (uint64_t seed = 0, generator = 1; seed < 40; seed++) {
-        unsigned columns = seed % 4 ? scene_random_bits(&generator) & WITH_ALL : WITH_RANGE;
-        recipe wanted = {seed, 150, seed % 3 ? 9001 : 301, LAYOUT_FIELD, columns, false};
+    static const uint32_t critters[] = {1, 11, 301, 9001, 30001};
+    for (uint64_t seed = 0, generator = 1; seed < 60; seed++) {
+        unsigned columns = seed % 4 > 1 ? scene_random_bits(&generator) & WITH_ALL : WITH_RANGE;
+        recipe wanted = {seed,
+                         150,
+                         critters[seed % 5],
+                         LAYOUT_FIELD,
+                         columns | (seed % 3 ? WITH_SHORT_REACH : 0),
+                         false};
         parapet_room room = fixture_room(with, wanted);
+        cpu_plan streaming = plan_to_stream(with, &room, 3);
         spoil(room.towers.x, wanted.towers, &generator);
         spoil(room.towers.z, wanted.towers, &generator);
         spoil(room.towers.range, wanted.towers, &generator);
         for (uint32_t column = seed % 2 ? COLUMN_X : COLUMN_HP; column < COLUMN_LAYERS; column++)
             spoil((float *)critters_column(&room.critters, column), wanted.critters, &generator);
         cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
-        for (uint32_t i = 0; i < wanted.towers * room.hits_per_tower; i++) {
-            uint32_t critter = room.hits[i].critter;
-            cr_assert(critter < wanted.critters || critter == PARAPET_NO_CRITTER, "seed %llu",
-                      (unsigned long long)seed);
-        }
+        expect_hits_within(&room, seed);
+        cr_assert_eq(answer_by(with, &room, streaming), CPU_STREAM);
+        expect_hits_within(&room, seed);
     }
 }
