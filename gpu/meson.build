@@ -15,7 +15,8 @@ endif
 kernel_libs = []
 foreach name, flags : instruction_sets
   kernel_libs += static_library('kernels-' + name,
-    'host/build.c', 'host/scan.c', 'host/search.c', 'host/sort.c', 'host/stream.c', 'host/survey.c',
+    'host/bands.c', 'host/build.c', 'host/scan.c', 'host/search.c', 'host/sort.c', 'host/stream.c',
+    'host/survey.c',
     c_args: flags + ['-fno-trapping-math'], kwargs: engine_options)
 endforeach
 

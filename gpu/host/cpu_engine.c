@@ -14,7 +14,8 @@ static_assert(CRITTERS_PER_CELL_MIN >= (int)TOWERS_PER_CELL,
 #define KERNELS_FOR(level, suffix)                                                                 \
     {                                                                                              \
         level, parapet_survey_##suffix, parapet_stream_##suffix, parapet_order_##suffix,           \
-            parapet_build_##suffix, parapet_search_##suffix, parapet_scan_##suffix                 \
+            parapet_build_##suffix, parapet_search_##suffix, parapet_sort_bands_##suffix,          \
+            parapet_search_bands_##suffix, parapet_scan_##suffix                                   \
     }
 
 static const cpu_kernels *best_kernels(parapet_simd simd_max) {
@@ -46,10 +47,12 @@ void parapet_cpu_trim(cpu_engine *engine) {
     parapet_cpu_init(engine, engine->simd);
 }
 
-/* The plan's prices are a fast core's, and most take about half as long again. */
+/* The plan's prices are a fast core's, and most take about half as long again. The survey is a
+ * small one, since the room may go to the GPU. */
 uint64_t parapet_estimate_cpu_ns(const parapet_room *room) {
+    enum { ESTIMATE_SAMPLES_MAX = 128 };
     cpu_plan plan;
-    parapet_cpu_plan(room, best_kernels(PARAPET_SIMD_AVX512), &plan);
+    parapet_cpu_plan(room, best_kernels(PARAPET_SIMD_AVX512), ESTIMATE_SAMPLES_MAX, &plan);
     return (uint64_t)(1.5F * plan.ns);
 }
 
@@ -126,6 +129,27 @@ static bool build_index(cpu_engine *engine, const parapet_room *room) {
     return true;
 }
 
+static bool build_bands(cpu_engine *engine, const parapet_critters *critters, const mesh *cells) {
+    size_t column_words = round_up(critters->count, TREE_LEAF_CRITTERS) + TREE_LEAF_CRITTERS;
+    size_t words =
+        column_words * (critters_column_count(critters) + 1) + mesh_cell_count(cells) + 1;
+    if (!reserve_memory(&engine->memory, words * sizeof(word) + critters->count * sizeof(uint16_t)))
+        return false;
+    word *block = engine->memory.block, *next = block + column_words;
+    cpu_bands *bands = &engine->bands;
+    *bands =
+        (cpu_bands){.cells = *cells, .sorted = {.critters.count = critters->count, .place = block}};
+    for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
+        if (critters_column(critters, column)) {
+            critters_set_column(&bands->sorted.critters, column, next);
+            next += column_words;
+        }
+    }
+    bands->starts = next;
+    engine->kernels->sort_bands(bands, critters, (uint16_t *)(block + words));
+    return true;
+}
+
 static bool stream(cpu_engine *engine, const parapet_room *room, const cpu_stream_plan *plan) {
     size_t post_bytes = plan->posts_max * (4U << engine->simd) * CPU_POST_LANE_BYTES;
     size_t hunt_bytes = room->towers.count * sizeof(hunt);
@@ -140,6 +164,8 @@ static bool stream(cpu_engine *engine, const parapet_room *room, const cpu_strea
 void parapet_cpu_follow(cpu_engine *engine, const parapet_room *room, const cpu_plan *plan) {
     if (plan->route == CPU_STREAM && stream(engine, room, &plan->stream))
         engine->route = CPU_STREAM;
+    else if (plan->fallback == CPU_BANDS && build_bands(engine, &room->critters, &plan->bands))
+        engine->route = CPU_BANDS;
     else if (plan->fallback == CPU_INDEX && build_index(engine, room))
         engine->route = CPU_INDEX;
     else
@@ -148,7 +174,7 @@ void parapet_cpu_follow(cpu_engine *engine, const parapet_room *room, const cpu_
 
 void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room) {
     cpu_plan plan;
-    parapet_cpu_plan(room, engine->kernels, &plan);
+    parapet_cpu_plan(room, engine->kernels, CPU_SAMPLES_MAX, &plan);
     parapet_cpu_follow(engine, room, &plan);
 }
 
@@ -156,6 +182,8 @@ void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint
                         uint32_t end) {
     if (engine->route == CPU_SCAN)
         engine->kernels->scan(room, first, end);
+    else if (engine->route == CPU_BANDS)
+        engine->kernels->search_bands(room, &engine->bands, first, end);
     else if (engine->route == CPU_INDEX)
         engine->kernels->search(room, &engine->index, engine->tower_order + first, end - first);
 }

@@ -14,6 +14,7 @@ typedef struct cpu_engine {
     parapet_simd simd;
     const cpu_kernels *kernels;
     cpu_route route; /* the prepared room's */
+    cpu_bands bands;
     tree index;
     uint32_t *tower_order; /* neighbours follow one another, and find their leaves in the cache */
     cpu_memory memory;

@@ -10,6 +10,7 @@ enum {
     CPU_WHOLE_CRITTERS_MAX = 1 << 19, /* more are sorted a district at a time */
     CPU_DISTRICTS = 64,
     CPU_SAMPLE_SHARE = 16, /* a stream's sample is one critter in so many */
+    CPU_SAMPLES_MAX = 512, /* of towers, and of critters, in a survey */
     CPU_POST_LANE_BYTES = 16,
     CPU_BRUSH_CELLS = 16,
     CPU_OFFER_STEPS = 4, /* the exact rule for one pair, where following a link is one step */
@@ -45,7 +46,7 @@ typedef struct cpu_survey {
     float cell_width;   /* one that is likely to suit a post */
     float cell_overlap; /* how many squares reach into such a cell around a critter */
     float shrinking;    /* the share of towers whose reach shrinks as they find targets */
-    float huddled;      /* the chance that a mean square around one critter holds another */
+    float busy;         /* how many towers have critters in their squares */
     float stacked;      /* the chance that two critters are on one spot */
 } cpu_survey;
 
@@ -60,12 +61,22 @@ typedef struct cpu_stream_memory {
     uint8_t *cells; /* one for each cell of the map, and CPU_BRUSH_CELLS more */
 } cpu_stream_memory;
 
-/* The room has towers and critters. */
-typedef cpu_survey cpu_surveyor(const parapet_room *room);
+/* The room has towers and critters. `samples_max` is a multiple of 16, up to CPU_SAMPLES_MAX. */
+typedef cpu_survey cpu_surveyor(const parapet_room *room, size_t samples_max);
 
 /* Answers the whole room; or gives up, once it needs more posts or steps than the plan allows. */
 typedef bool cpu_stream(const parapet_room *room, const cpu_stream_plan *plan,
                         const cpu_stream_memory *memory);
+
+typedef struct cpu_bands {
+    mesh cells;       /* at most GRID_CELLS_MAX */
+    crowd sorted;     /* with a leaf's worth of padding after the last */
+    uint32_t *starts; /* each cell's first row, and then the count */
+    float radius_max;
+} cpu_bands;
+
+/* Fills in bands that have their cells and their memory. `cell_of` has room for each critter. */
+typedef void cpu_sort_bands(cpu_bands *bands, const parapet_critters *from, uint16_t *cell_of);
 
 /* Lists the rows of `points` in the order of their cells. */
 typedef void cpu_order(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
@@ -79,9 +90,11 @@ typedef void cpu_deal(const cpu_sort *sort, const crowd *from, const crowd *to,
 /* Fills in a tree that has been laid out with a child for each lane. */
 typedef void cpu_build(const tree *index, const parapet_critters *from, const cpu_sort *sort);
 
-/* These two answer some of the room's towers. */
+/* These three answer some of the room's towers. */
 typedef void cpu_search(const parapet_room *room, const tree *index, const uint32_t *towers,
                         uint32_t count);
+typedef void cpu_search_bands(const parapet_room *room, const cpu_bands *bands, uint32_t first,
+                              uint32_t end);
 typedef void cpu_scan(const parapet_room *room, uint32_t first, uint32_t end);
 
 typedef struct cpu_kernels {
@@ -91,16 +104,21 @@ typedef struct cpu_kernels {
     cpu_order *order;
     cpu_build *build;
     cpu_search *search;
+    cpu_sort_bands *sort_bands;
+    cpu_search_bands *search_bands;
     cpu_scan *scan;
 } cpu_kernels;
 
-cpu_surveyor parapet_survey_baseline, parapet_survey_avx2, parapet_survey_avx512;
-cpu_stream parapet_stream_baseline, parapet_stream_avx2, parapet_stream_avx512;
-cpu_order parapet_order_baseline, parapet_order_avx2, parapet_order_avx512;
-cpu_deal parapet_deal_baseline, parapet_deal_avx2, parapet_deal_avx512;
-cpu_build parapet_build_baseline, parapet_build_avx2, parapet_build_avx512;
-cpu_search parapet_search_baseline, parapet_search_avx2, parapet_search_avx512;
-cpu_scan parapet_scan_baseline, parapet_scan_avx2, parapet_scan_avx512;
+#define EACH_KERNEL(name) parapet_##name##_baseline, parapet_##name##_avx2, parapet_##name##_avx512
+cpu_surveyor EACH_KERNEL(survey);
+cpu_stream EACH_KERNEL(stream);
+cpu_order EACH_KERNEL(order);
+cpu_deal EACH_KERNEL(deal);
+cpu_build EACH_KERNEL(build);
+cpu_search EACH_KERNEL(search);
+cpu_sort_bands EACH_KERNEL(sort_bands);
+cpu_search_bands EACH_KERNEL(search_bands);
+cpu_scan EACH_KERNEL(scan);
 
 #if defined(KERNELS_AVX512)
 #define KERNEL(name) parapet_##name##_avx512

@@ -30,26 +30,29 @@ ALWAYS_INLINE float axis_length(const grid_axis *axis) {
     return length;
 }
 
-/* Each ramp of a square mesh runs on by a good cell at both ends. So the towers far from the crowd,
+/* Each ramp of a sized mesh runs on by a good cell at both ends. So the towers far from the crowd,
  * which all end up in those cells, meet few critters. */
 #define MESH_BORDER_CELLS 1.125F
 #define MESH_RAMP_CELLS_MAX 8192.0F
 
-/* Square cells over the same ground as the grid's. */
-static inline mesh mesh_of_squares(const grid *fitted, float cell_width) {
+ALWAYS_INLINE grid_ramp ramp_sized(grid_ramp ramp, float cell_size) {
+    float size = fmaxf(cell_size, ramp_length(ramp) / MESH_RAMP_CELLS_MAX);
+    float inner_cells = fminf(ramp_length(ramp) / size, MESH_RAMP_CELLS_MAX); /* never a NaN */
+    return (grid_ramp){.start = ramp.start - MESH_BORDER_CELLS * size,
+                       .cells_per_unit = 1 / size,
+                       .cells = ceilf(inner_cells + 2 * MESH_BORDER_CELLS)};
+}
+
+/* Cells of this size over the same ground as the grid's. */
+static inline mesh mesh_sized(const grid *fitted, float width, float height) {
     mesh cells = mesh_of(fitted);
     for (size_t axis = 0; axis < 2; axis++) {
-        float lines = 0;
+        grid_ramp *ramps = cells.axis[axis].ramp;
+        cells.lines[axis] = 1;
         for (uint32_t r = 0; r < cells.axis[axis].ramp_count; r++) {
-            grid_ramp *ramp = &cells.axis[axis].ramp[r];
-            float inner = ramp_length(*ramp) / cell_width;
-            inner = inner < MESH_RAMP_CELLS_MAX ? inner : MESH_RAMP_CELLS_MAX;
-            *ramp = (grid_ramp){.start = ramp->start - MESH_BORDER_CELLS * cell_width,
-                                .cells_per_unit = 1 / cell_width,
-                                .cells = ceilf(inner + 2 * MESH_BORDER_CELLS)};
-            lines += ramp->cells;
+            ramps[r] = ramp_sized(ramps[r], axis ? height : width);
+            cells.lines[axis] += (uint32_t)ramps[r].cells;
         }
-        cells.lines[axis] = (uint32_t)lines + 1;
     }
     return cells;
 }

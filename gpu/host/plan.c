@@ -1,169 +1,201 @@
-/* What the ways to answer cost. Prices are in nanoseconds, fitted to parapet-bench on a Zen 5 core,
- * and lie between those of a crowd on lanes and of one on a field. */
+/* What the ways to answer cost. Prices are in nanoseconds, fitted to parapet-bench on a Zen 5 core.
+ * An unlawful value can make a cost NaN, which is never the least. */
 #include "gpu/host/plan.h"
 
-enum {
-    INDEX_SETUP_NS = 1000,
-    STREAM_SETUP_NS = 3000,
-    CRITTERS_PER_HUNT_MIN = 16,
-    CACHED_LANES_MAX = 1 << 16
-};
+enum { INDEX_SETUP_NS = 1000, SURVEY_NS = 2000 };
 
 typedef struct prices {
     float scan_tower, scan_pair;
-    float early_pair; /* extra for a scan's first critters, which often improve on the bar */
+    float early_pair; /* extra for a tower's first critters, which often improve on the bar */
+    float sort;       /* a critter's */
     float walk;       /* a tower's, down a tree of several levels */
     float offer;      /* a stream's exact rule for one pair */
 } prices;
 
-static prices prices_for(const parapet_room *room) {
-    if (rule_room_is_plain(room))
-        return (prices){8, 0.027F, 0.015F, 60, 6};
-    bool is_scored = room->towers.policy || room->critters.priority;
-    float shots = (float)room->hits_per_tower;
-    return (prices){.scan_tower = 22,
-                    .scan_pair = is_scored ? 0.12F : 0.03F,
-                    .early_pair = 0.06F * shots,
-                    .walk = (is_scored ? 100.0F : 70.0F) + 25 * shots,
-                    .offer = 7 + shots};
-}
+/* A room as the plan sees it. */
+typedef struct job {
+    float towers, critters, shots;
+    float post_towers;
+    prices each;
+    cpu_survey seen; /* not until it is worth taking */
+} job;
 
-static float scan_ns(const parapet_room *room, const prices *each, parapet_simd simd) {
+static prices prices_for(const parapet_room *room, parapet_simd simd) {
+    prices each = {8, 0.027F, 0.015F, 1.6F, 60, 6};
+    if (!rule_room_is_plain(room)) {
+        bool is_scored = room->towers.policy || room->critters.priority;
+        float shots = (float)room->hits_per_tower;
+        each = (prices){.scan_tower = 22,
+                        .scan_pair = is_scored ? 0.12F : 0.03F,
+                        .early_pair = 0.06F * shots,
+                        .sort = 1 + 0.35F * (float)critters_column_count(&room->critters),
+                        .walk = (is_scored ? 100.0F : 70.0F) + 25 * shots,
+                        .offer = 7 + shots};
+    }
     static const float narrowness[] = {3.3F, 1.55F, 1}; /* of the vectors, by parapet_simd */
-    uint32_t critters = room->critters.count;
-    float pairs_ns =
-        (float)critters * each->scan_pair + (float)lesser(critters, 1024) * each->early_pair;
-    return 20 + (float)room->towers.count * (each->scan_tower + pairs_ns * narrowness[simd]);
+    each.scan_pair *= narrowness[simd];
+    each.early_pair *= narrowness[simd];
+    if (room->critters.count > CPU_CACHED_CRITTERS_MAX)
+        each.sort *= room->critters.count > CPU_WHOLE_CRITTERS_MAX ? 2.2F : 1.25F;
+    return each;
 }
 
-static float index_ns(const parapet_room *room, const prices *each) {
-    uint32_t critters = room->critters.count;
-    float critter_ns = 1 + 0.3F * (float)critters_column_count(&room->critters);
-    if (critters > CPU_CACHED_CRITTERS_MAX)
-        critter_ns *= critters > CPU_WHOLE_CRITTERS_MAX ? 2.25F : 1.25F;
-    float walk_ns = critters > 1024 ? each->walk : each->walk / 2;
-    return INDEX_SETUP_NS + (float)critters * critter_ns + (float)room->towers.count * walk_ns;
+static float scan_ns(const job *work) {
+    const prices *each = &work->each;
+    float early = work->critters < 1024 ? work->critters : 1024;
+    return 20 + work->towers * (each->scan_tower + work->critters * each->scan_pair +
+                                early * each->early_pair);
 }
 
-/* What a stream costs wherever its towers are: the cull, and each tower's hunt and paint. */
-static float stream_base_ns(const parapet_room *room) {
-    return STREAM_SETUP_NS + 0.44F * (float)room->critters.count + 25 * (float)room->towers.count;
+static float index_ns(const job *work) {
+    float depth = work->critters <= 1024 ? 0.5F : work->critters <= 16384 ? 0.75F : 1;
+    return INDEX_SETUP_NS + work->critters * work->each.sort +
+           work->towers * work->each.walk * depth;
 }
 
-/* What a survey lets a stream expect. */
-typedef struct forecast {
-    cpu_survey seen;
-    float towers, critters, post_towers;
-    float busy;   /* towers that have critters in range */
-    float visits; /* critters that come to a post */
-    float offers; /* pairs that meet the exact rule */
-} forecast;
-
-static forecast forecast_for(const parapet_room *room, const cpu_kernels *kernels) {
-    cpu_survey seen = kernels->survey(room);
-    float towers = (float)room->towers.count, critters = (float)room->critters.count;
-    float shots = (float)room->hits_per_tower, shrinking = seen.shrinking;
-    float in_range = critters * seen.overlap * (float)M_PI_4;
-    /* The pairs in range fall to few towers if the crowd huddles. */
-    float busy = fminf(2 * (seen.overlap + 0.1F) / fabsf(seen.huddled), towers);
-    /* These two are for towers that shrink. The others see all that is in range. */
-    float offers = fminf(busy * (4 * shots + 1.5F * seen.overlap), in_range);
-    float painted = 20 * shots * towers / critters + 0.02F * seen.overlap;
-    /* Ties never shrink a reach, and the sample may well have missed a tower by the stack. */
-    offers += seen.stacked * (in_range + critters);
-    painted = fminf(painted + seen.stacked + 1 - shrinking, 1 - expf(-seen.overlap));
-    return (forecast){.seen = seen,
-                      .towers = towers,
-                      .critters = critters,
-                      .busy = busy,
-                      .post_towers = (float)(4U << kernels->simd) - 1,
-                      .visits = critters * (1.0F / CPU_SAMPLE_SHARE + painted),
-                      .offers = shrinking * offers + (1 - shrinking) * in_range};
+/* With its border. */
+static float cells_needed(const job *work, float width, float height) {
+    return (work->seen.length[0] / width + 3) * (work->seen.length[1] / height + 3);
 }
 
-static float cells_needed(const forecast *likely, float width) {
-    return (likely->seen.length[0] / width + 3) * (likely->seen.length[1] / width + 3);
-}
-
-static float lanes_taken(const forecast *likely, float width) {
-    return likely->towers * (1 + (likely->seen.edges + likely->seen.area / width) / width);
-}
-
-/* The root of the towers in a cell grows in step with the cell's width. The survey's count is
- * raised by one, since so few may be luck. */
-static float links_followed(const forecast *likely, float width) {
-    const cpu_survey *seen = &likely->seen;
+/* Those that reach into a critter's cell. Their root grows in step with the cell's width. The
+ * survey's count is raised by one, since so few may be luck. */
+static float towers_in_cell(const cpu_survey *seen, float width) {
     float root = sqrtf(seen->overlap);
     root += (sqrtf(seen->cell_overlap + 1) - root) * width / seen->cell_width;
-    float links = root * root / likely->post_towers - 0.4F;
-    return links > 0 ? links * likely->visits : 0;
+    return root * root;
 }
 
-static float posts_ns(const forecast *likely, float width) {
-    return 3 * cells_needed(likely, width) + 3.5F * lanes_taken(likely, width) +
-           2.2F * links_followed(likely, width);
+/* What bands cost wherever the towers are. */
+static float bands_base_ns(const job *work) {
+    if (work->critters > CPU_WHOLE_CRITTERS_MAX)
+        return INFINITY;
+    return SURVEY_NS + work->critters * work->each.sort + work->towers * work->each.scan_tower;
+}
+
+/* A band is a little higher than a square, so that most towers reach no more than two. */
+static void plan_bands(const job *work, cpu_plan *plan) {
+    const cpu_survey *seen = &work->seen;
+    const prices *each = &work->each;
+    float cells_max = fminf(work->critters / 4 + 16, 0.8F * GRID_CELLS_MAX);
+    float height = fmaxf(0.6F * seen->edges, (seen->length[0] + seen->length[1]) / cells_max);
+    float width = height / 4;
+    while (cells_needed(work, width, height) > cells_max) {
+        width *= 1.25F;
+        height = fmaxf(height, width);
+    }
+    float pairs = work->critters * towers_in_cell(seen, (width + height) / 2);
+    float ns = bands_base_ns(work) + seen->busy * each->walk / 2 +
+               pairs * (each->scan_pair + each->early_pair);
+    plan->bands = mesh_sized(&seen->fitted, width, height);
+    if (ns < plan->ns && mesh_cell_count(&plan->bands) <= GRID_CELLS_MAX) {
+        plan->ns = ns;
+        plan->route = plan->fallback = CPU_BANDS;
+    }
+}
+
+/* What a stream costs wherever its towers are: the cull, and each tower's hunt and paint. Many
+ * towers' hunts would take more memory than an index. */
+static float stream_base_ns(const job *work) {
+    if (16 * work->towers > work->critters)
+        return INFINITY;
+    return SURVEY_NS + 0.44F * work->critters + 18 * work->towers;
+}
+
+/* How many critters come to a post. Ties never shrink a reach. */
+static float visits(const job *work) {
+    const cpu_survey *seen = &work->seen;
+    float once_shrunk = 20 * work->shots * work->towers / work->critters + 0.02F * seen->overlap;
+    float painted =
+        fminf(once_shrunk + seen->stacked + 1 - seen->shrinking, 1 - expf(-seen->overlap));
+    return work->critters * (1.0F / CPU_SAMPLE_SHARE + painted);
+}
+
+/* How many pairs meet the exact rule. The sample may well have missed a tower by a stack. */
+static float offers(const job *work) {
+    const cpu_survey *seen = &work->seen;
+    float in_range = work->critters * seen->overlap * (float)M_PI_4;
+    float while_shrinking = fminf(seen->busy * (4 * work->shots + 1.5F * seen->overlap), in_range);
+    return seen->shrinking * while_shrinking + (1 - seen->shrinking) * in_range +
+           seen->stacked * (in_range + work->critters);
+}
+
+static float lanes_taken(const job *work, float width) {
+    return work->towers * (1 + (work->seen.edges + work->seen.area / width) / width);
+}
+
+static float posts_ns(const job *work, float visit_count, float width) {
+    float links = towers_in_cell(&work->seen, width) / work->post_towers - 0.4F;
+    return 3 * cells_needed(work, width, width) + 3.5F * lanes_taken(work, width) +
+           2.2F * visit_count * (links > 0 ? links : 0);
 }
 
 /* Narrow cells take longer to fill, and wide ones make for more links. */
-static float best_width(const forecast *likely) {
-    float width = 4 * likely->seen.cell_width;
-    while (posts_ns(likely, 0.85F * width) < posts_ns(likely, width))
+static float post_width(const job *work, float visit_count) {
+    float width = 4 * work->seen.cell_width;
+    while (posts_ns(work, visit_count, 0.85F * width) < posts_ns(work, visit_count, width))
         width *= 0.85F;
     return width;
 }
 
 /* A finer map takes longer to paint, and lets fewer critters by. It stays within the cache, and
  * within a multiple of the posts, whose number then bounds the work of painting too. */
-static float map_width(const forecast *likely, float post_width) {
-    float cells = fminf(12 * sqrtf(likely->critters * likely->towers), 1 << 20);
-    return post_width / fminf(fmaxf(sqrtf(cells / cells_needed(likely, post_width)), 1), 48);
+static mesh map_cells(const job *work, float width) {
+    float cells = fminf(12 * sqrtf(work->critters * work->towers), 1 << 20);
+    width /= fminf(fmaxf(sqrtf(cells / cells_needed(work, width, width)), 1), 48);
+    return mesh_sized(&work->seen.fitted, width, width);
 }
 
-/* A forecast can be far off. So a stream may take only as long as the fallback, or a slice, and
- * about as much memory as an index. */
-static void plan_stream(const parapet_room *room, const cpu_kernels *kernels, const prices *each,
-                        cpu_plan *plan) {
-    forecast likely = forecast_for(room, kernels);
-    float width = best_width(&likely);
-    float meeting_ns = 1.1F * likely.visits + each->offer * likely.offers;
+/* A survey can be far off. So a stream may take only as long as the fallback, or a slice, and about
+ * as much memory as an index. */
+static void plan_stream(const job *work, cpu_plan *plan) {
+    float visit_count = visits(work), offer_count = offers(work);
+    float width = post_width(work, visit_count), lanes = lanes_taken(work, width);
     /* Visits come in no order, so they are slow once their posts and hunts outgrow the cache. */
-    float busy_lanes = lanes_taken(&likely, width) * likely.busy / likely.towers;
-    float ns = stream_base_ns(room) + posts_ns(&likely, width) +
-               meeting_ns * (busy_lanes > CACHED_LANES_MAX ? 2.0F : 1.0F);
-    float offers_max = fminf(plan->ns / each->offer, CPU_SLICE_PAIRS);
-    float posts = cells_needed(&likely, width) + lanes_taken(&likely, width) / likely.post_towers;
-    bool fits = likely.offers < offers_max && posts * likely.post_towers < likely.critters;
-    if (!(fits && ns < plan->ns)) /* also if an unlawful value has made it NaN */
+    float slowness = lanes * work->seen.busy / work->towers > 1 << 16 ? 2 : 1;
+    float ns = stream_base_ns(work) + posts_ns(work, visit_count, width) +
+               slowness * (1.1F * visit_count + work->each.offer * offer_count);
+    float offers_max = fminf(plan->ns / work->each.offer, CPU_SLICE_PAIRS);
+    float posts = cells_needed(work, width, width) + lanes / work->post_towers;
+    if (!(ns < plan->ns && offer_count < offers_max && posts * work->post_towers < work->critters))
         return;
+    mesh post_cells = mesh_sized(&work->seen.fitted, width, width);
     plan->ns = ns;
     plan->route = CPU_STREAM;
-    cpu_stream_plan *stream = &plan->stream;
-    stream->post_cells = mesh_of_squares(&likely.seen.fitted, width);
-    stream->map_cells = mesh_of_squares(&likely.seen.fitted, map_width(&likely, width));
-    stream->posts_max = mesh_cell_count(&stream->post_cells) + (size_t)posts;
-    stream->steps_max = CPU_OFFER_STEPS * (size_t)offers_max;
+    plan->stream = (cpu_stream_plan){.post_cells = post_cells,
+                                     .map_cells = map_cells(work, width),
+                                     .posts_max = mesh_cell_count(&post_cells) + (size_t)posts,
+                                     .steps_max = CPU_OFFER_STEPS * (size_t)offers_max};
 }
 
-static bool is_worth_a_survey(const parapet_room *room, const prices *each, float ns_to_beat) {
+static bool is_worth_a_survey(const parapet_room *room, const job *work, float ns_to_beat) {
     const parapet_towers *towers = &room->towers;
     const parapet_critters *critters = &room->critters;
     bool has_values = towers->range && towers->x && towers->y && critters->x && critters->y;
-    float least_ns = stream_base_ns(room) + 6 * each->offer * (float)towers->count;
-    return has_values && towers->count <= critters->count / CRITTERS_PER_HUNT_MIN &&
-           least_ns < 0.8F * ns_to_beat;
+    float least_ns =
+        fminf(bands_base_ns(work) + 10 * work->towers, stream_base_ns(work) + 45 * work->towers);
+    return has_values && critters->count && least_ns < 0.85F * ns_to_beat;
 }
 
-void parapet_cpu_plan(const parapet_room *room, const cpu_kernels *kernels, cpu_plan *plan) {
-    prices each = prices_for(room);
-    plan->ns = scan_ns(room, &each, kernels->simd);
+void parapet_cpu_plan(const parapet_room *room, const cpu_kernels *kernels, size_t samples_max,
+                      cpu_plan *plan) {
+    job work;
+    work.towers = (float)room->towers.count;
+    work.critters = (float)room->critters.count;
+    work.each = prices_for(room, kernels->simd);
+    plan->ns = scan_ns(&work);
     plan->route = plan->fallback = CPU_SCAN;
     if (plan->ns < INDEX_SETUP_NS)
         return;
-    float indexed_ns = index_ns(room, &each);
-    if (indexed_ns < plan->ns) {
-        plan->ns = indexed_ns;
+    if (index_ns(&work) < plan->ns) {
+        plan->ns = index_ns(&work);
         plan->route = plan->fallback = CPU_INDEX;
     }
-    if (is_worth_a_survey(room, &each, plan->ns))
-        plan_stream(room, kernels, &each, plan);
+    if (!is_worth_a_survey(room, &work, plan->ns))
+        return;
+    work.shots = (float)room->hits_per_tower;
+    work.post_towers = (float)(4U << kernels->simd) - 1;
+    work.seen = kernels->survey(room, samples_max);
+    plan_bands(&work, plan);
+    plan_stream(&work, plan);
 }

@@ -5,6 +5,16 @@
 #include "gpu/host/cells.h"
 #include "gpu/host/hunt.h"
 
+static inline float greatest_radius(const parapet_critters *critters) {
+    extent all = extent_of(COLUMN_RADIUS, 0, 0);
+    const word *radii = critters_column(critters, COLUMN_RADIUS);
+    for (size_t row = 0; radii && row < critters->count; row++)
+        all = extent_join(COLUMN_RADIUS, all, extent_of(COLUMN_RADIUS, radii[row], radii[row]));
+    float least, greatest;
+    extent_store(COLUMN_RADIUS, all, (word *)&least, (word *)&greatest);
+    return greatest;
+}
+
 /* For a vector of towers, along each axis of the mesh. */
 typedef struct squares {
     size_t count;
@@ -15,8 +25,9 @@ typedef struct squares {
 /* Takes as many of the `left` hunts as there are lanes. A limit is wider than any rounding, and the
  * lines keep the order of coordinates, so a critter in any other cell is beyond the limit. */
 ALWAYS_INLINE squares squares_in_reach(const mesh *cells, const hunt *hunts, size_t left) {
-    squares found = {.count = lesser(left, LANES)};
-    floats limit_sq = {0};
+    squares found;
+    found.count = lesser(left, LANES);
+    floats limit_sq = found.centre[0] = found.centre[1] = floats_all(0);
     for (size_t i = 0; i < found.count; i++) {
         limit_sq[i] = hunts[i].limit_sq;
         for (size_t axis = 0; axis < 2; axis++)

@@ -1,17 +1,15 @@
 /* Counting sorts by grid cell. They are stable, so critters on one spot stay in order of place. */
-#include "gpu/host/cells.h"
-#include "gpu/host/kernels.h"
+#include "gpu/host/reach.h"
 
-static void count_cells(uint32_t *counts, uint16_t *cell_of, const grid *cells,
+static void count_cells(uint32_t *counts, uint16_t *cell_of, mesh cells,
                         const parapet_critters *points, size_t first, size_t end) {
-    memset(counts, 0, grid_cells(cells) * sizeof *counts);
-    mesh lines = mesh_of(cells);
-    plane flat = plane_of(lines.axis, points);
+    memset(counts, 0, mesh_cell_count(&cells) * sizeof *counts);
+    plane flat = plane_of(cells.axis, points);
     for (; first < end; first += BATCH_ROWS) {
         size_t rows = lesser(end - first, BATCH_ROWS);
         _Alignas(64) uint32_t found[BATCH_ROWS];
         prefetch_points(flat, first + 2 * BATCH_ROWS, BATCH_ROWS);
-        find_cells(found, lines, flat, first, rows);
+        find_cells(found, cells, flat, first, rows);
         for (size_t i = 0; i < rows; i++)
             cell_of[first + i] = found[i];
 #pragma GCC unroll 4
@@ -35,19 +33,59 @@ static void find_starts(uint32_t *starts, const uint32_t *counts, const uint16_t
     }
 }
 
+/* On Intel's cores stores that miss the cache wait their turn, and a prefetch nearly halves the
+ * wait. On AMD's it only adds to the work. */
+static bool stores_want_a_prefetch(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
 /* Moves each cell's next row from its start to its end. */
 static void list_rows(uint32_t *restrict order, uint32_t *next_row, const uint16_t *cell_of,
                       size_t first, size_t end) {
+    enum { AHEAD_ROWS = 16 };
+    size_t row = first;
+    if (stores_want_a_prefetch()) {
 #pragma GCC unroll 4
-    for (size_t row = first; row < end; row++)
+        for (; row + AHEAD_ROWS < end; row++) {
+            __builtin_prefetch(order + next_row[cell_of[row + AHEAD_ROWS]]);
+            order[next_row[cell_of[row]]++] = row;
+        }
+    }
+#pragma GCC unroll 4
+    for (; row < end; row++)
         order[next_row[cell_of[row]]++] = row;
 }
 
 void KERNEL(order)(const cpu_sort *sort, const grid *cells, const parapet_critters *points,
                    uint32_t *order) {
-    count_cells(sort->next_row, sort->cell_of, cells, points, 0, points->count);
+    count_cells(sort->next_row, sort->cell_of, mesh_of(cells), points, 0, points->count);
     find_starts(sort->next_row, sort->next_row, sort->curve, cells);
     list_rows(order, sort->next_row, sort->cell_of, 0, points->count);
+}
+
+void KERNEL(sort_bands)(cpu_bands *bands, const parapet_critters *from, uint16_t *cell_of) {
+    size_t count = from->count, cells = mesh_cell_count(&bands->cells);
+    uint32_t *next_row = bands->starts + 1, *order = crowd_column(&bands->sorted, COLUMN_PLACE);
+    count_cells(next_row, cell_of, bands->cells, from, 0, count);
+    bands->starts[0] = 0;
+    for (size_t cell = 0, row = 0; cell < cells; cell++) {
+        uint32_t rows = next_row[cell];
+        next_row[cell] = row;
+        row += rows;
+    }
+    list_rows(order, next_row, cell_of, 0, count);
+    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
+        word *values = crowd_column(&bands->sorted, column);
+        if (values && column != COLUMN_PLACE)
+            gather(values, critters_column(from, column), order, count);
+        for (size_t row = count; values && row < count + TREE_LEAF_CRITTERS; row++)
+            values[row] = PADDING;
+    }
+    bands->radius_max = greatest_radius(from);
 }
 
 /* A deal orders a block of rows in the cache, and then writes each district's share in one run. */
@@ -94,7 +132,7 @@ void KERNEL(deal)(const cpu_sort *sort, const crowd *from, const crowd *to,
     grid cells = parapet_grid_fit(critters, CPU_DISTRICTS);
     by_district totals = {0}, *counts = (by_district *)(sort->spare + BLOCK_ROWS);
     for (size_t block = 0, first = 0; first < critters->count; block++, first += BLOCK_ROWS) {
-        count_cells(counts[block], sort->cell_of, &cells, critters, first,
+        count_cells(counts[block], sort->cell_of, mesh_of(&cells), critters, first,
                     lesser(first + BLOCK_ROWS, critters->count));
         add_counts(totals, counts[block]);
     }

@@ -7,13 +7,14 @@
 #include "gpu/host/posts.h"
 
 /* The start of each batch is in the sample: one line of the cache in each column. */
-enum { SAMPLE_ROWS = BATCH_ROWS / CPU_SAMPLE_SHARE, VISITS_MAX = 2 * BATCH_ROWS + LANES };
+enum { SAMPLE_ROWS = BATCH_ROWS / CPU_SAMPLE_SHARE, VISITS_MAX = 2 * BATCH_ROWS };
 
 /* Critters on their way to a post. Each stage runs for all of them, as in a squad. */
 typedef struct visits {
-    size_t count;
-    _Alignas(64) uint32_t row[VISITS_MAX], post[VISITS_MAX];
+    _Alignas(64) uint32_t row[VISITS_MAX];
+    uint32_t post[VISITS_MAX];
     float across[VISITS_MAX], down[VISITS_MAX];
+    size_t count;
 } visits;
 
 /* The number of a visit, above the 16 bits of the lanes that sighted its critter. */
@@ -21,13 +22,13 @@ typedef uint32_t sighting;
 enum { SIGHTING_LANES = 16 };
 
 typedef struct stream {
+    visits waiting;
     crowd all;
     bool plain;
     plane points;
     hunt *hunts;
     post_table table;
     size_t steps, steps_max;
-    visits waiting;
 } stream;
 
 static size_t sight(sighting *restrict sightings, const visits *next, const post *posts) {
@@ -153,16 +154,6 @@ static bool stream_rest(stream *self, const reach_map *map) {
             return false;
     }
     return visit_posts(self);
-}
-
-static float greatest_radius(const parapet_critters *critters) {
-    extent all = extent_of(COLUMN_RADIUS, 0, 0);
-    const word *radii = critters_column(critters, COLUMN_RADIUS);
-    for (size_t row = 0; radii && row < critters->count; row++)
-        all = extent_join(COLUMN_RADIUS, all, extent_of(COLUMN_RADIUS, radii[row], radii[row]));
-    float least, greatest;
-    extent_store(COLUMN_RADIUS, all, (word *)&least, (word *)&greatest);
-    return greatest;
 }
 
 bool KERNEL(stream)(const parapet_room *room, const cpu_stream_plan *plan,

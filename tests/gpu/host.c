@@ -20,13 +20,15 @@ static cpu_route route_taken(const fixture *with, const parapet_room *room) {
     return route;
 }
 
-/* Streams the room whatever that costs. */
-static cpu_plan plan_to_stream(const fixture *with, const parapet_room *room, float posts_across) {
-    cpu_survey seen = engine_like(with).kernels->survey(room);
-    float width = fmaxf(seen.length[0], seen.length[1]) / posts_across;
-    cpu_plan plan = {.route = CPU_STREAM, .fallback = CPU_INDEX};
-    plan.stream = (cpu_stream_plan){.post_cells = mesh_of_squares(&seen.fitted, width),
-                                    .map_cells = mesh_of_squares(&seen.fitted, width / 20),
+/* Takes the route whatever it costs, with a few cells along the crowd's longer axis. */
+static cpu_plan plan_for(const fixture *with, const parapet_room *room, cpu_route route,
+                         uint64_t cells_along) {
+    cpu_survey seen = engine_like(with).kernels->survey(room, CPU_SAMPLES_MAX);
+    float size = fmaxf(seen.length[0], seen.length[1]) / (float)cells_along;
+    cpu_plan plan = {.route = route, .fallback = route == CPU_STREAM ? CPU_INDEX : route};
+    plan.bands = mesh_sized(&seen.fitted, size / 12, size / 3);
+    plan.stream = (cpu_stream_plan){.post_cells = mesh_sized(&seen.fitted, size, size),
+                                    .map_cells = mesh_sized(&seen.fitted, size / 20, size / 20),
                                     .steps_max = SIZE_MAX};
     plan.stream.posts_max = mesh_cell_count(&plan.stream.post_cells) * (1 + room->towers.count / 3);
     return plan;
@@ -43,16 +45,18 @@ static cpu_route answer_by(const fixture *with, const parapet_room *room, cpu_pl
     return route;
 }
 
-/* By the engine's own choice, and then by a stream. */
-static void check_both_ways(fixture *with, const parapet_room *room, recipe made_from) {
+/* By the engine's own choice, and then by each of the routes that rest on a survey. */
+static void check_each_way(fixture *with, const parapet_room *room, recipe made_from) {
     cr_assert_eq(parapet_target(with->engine, room, 1), PARAPET_OK);
     expect_exact(room, made_from);
-    float posts_across = (float)(1 + made_from.seed % 12);
-    cr_assert_eq(answer_by(with, room, plan_to_stream(with, room, posts_across)), CPU_STREAM);
-    expect_exact(room, made_from);
+    for (cpu_route route = CPU_BANDS; route <= CPU_STREAM; route++) {
+        cpu_plan plan = plan_for(with, room, route, 1 + made_from.seed % 12);
+        cr_assert_eq(answer_by(with, room, plan), route);
+        expect_exact(room, made_from);
+    }
 }
 
-CPU_TEST(a_stream_is_exact_on_any_layout) {
+CPU_TEST(bands_and_streams_are_exact_on_any_layout) {
     /* On both sides of a sample's run, of a batch and of a sweep's stride. */
     static const uint32_t critters[] = {1, 15, 16, 17, 255, 257, 272, 273, 1791, 1793, 5000};
     for (uint64_t seed = 0, generator = 2; seed < 30 * LAYOUT_COUNT; seed++) {
@@ -66,7 +70,7 @@ CPU_TEST(a_stream_is_exact_on_any_layout) {
                          columns,
                          false};
         parapet_room room = fixture_room(with, wanted);
-        check_both_ways(with, &room, wanted);
+        check_each_way(with, &room, wanted);
     }
 }
 
@@ -81,10 +85,24 @@ CPU_TEST(short_ranges_in_a_big_crowd_are_streamed) {
     }
 }
 
+CPU_TEST(many_short_ranges_are_searched_in_bands) {
+    static const unsigned columns[] = {0, WITH_HP | WITH_CRITTER_Z | WITH_MIN_RANGE};
+    for (uint64_t seed = 0; seed < 8; seed += 2) {
+        recipe wanted = {seed,
+                         3000,
+                         20000,
+                         seed < 4 ? LAYOUT_FIELD : LAYOUT_LANES,
+                         columns[seed / 2 % 2] | WITH_RANGE | WITH_SHORT_REACH,
+                         false};
+        parapet_room room = fixture_check_some(with, wanted, 200);
+        cr_assert_eq(route_taken(with, &room), CPU_BANDS, "seed %d", (int)seed);
+    }
+}
+
 CPU_TEST(a_stream_that_runs_over_hands_the_room_to_an_index) {
     recipe wanted = {3, 100, 9000, LAYOUT_FIELD, WITH_RANGE | WITH_POLICY, false};
     parapet_room room = fixture_room(with, wanted);
-    cpu_plan ample = plan_to_stream(with, &room, 4), too_little[] = {ample, ample, ample};
+    cpu_plan ample = plan_for(with, &room, CPU_STREAM, 4), too_little[] = {ample, ample, ample};
     too_little[0].stream.posts_max = mesh_cell_count(&ample.stream.post_cells) + 3;
     too_little[1].stream.steps_max = 100;    /* within the sample */
     too_little[2].stream.steps_max = 300000; /* after it */
@@ -179,7 +197,7 @@ static void check_sphere(fixture *with, recipe wanted, double scale) {
     if (critters->radius)
         memset((float *)critters->radius, 0, critters->count * sizeof(float));
     put_edges_on_critters(&room, &generator);
-    check_both_ways(with, &room, wanted);
+    check_each_way(with, &room, wanted);
 }
 
 CPU_TEST(distances_a_last_bit_apart_are_told_apart) {
@@ -215,7 +233,7 @@ CPU_TEST(a_cull_keeps_what_rounding_brings_into_range) {
         ((float *)room.towers.x)[i] = ((float *)room.towers.range)[i] = 1024;
         ((float *)room.towers.y)[i] = 0;
     }
-    check_both_ways(with, &room, wanted);
+    check_each_way(with, &room, wanted);
     cr_assert_eq(room.hits[0].critter, 0);
 }
 
@@ -246,7 +264,8 @@ CPU_TEST(unlawful_values_name_no_critter_outside_the_room) {
                          columns | (seed % 3 ? WITH_SHORT_REACH : 0),
                          false};
         parapet_room room = fixture_room(with, wanted);
-        cpu_plan streaming = plan_to_stream(with, &room, 3);
+        const cpu_plan plans[] = {plan_for(with, &room, CPU_BANDS, 3),
+                                  plan_for(with, &room, CPU_STREAM, 3)};
         spoil(room.towers.x, wanted.towers, &generator);
         spoil(room.towers.z, wanted.towers, &generator);
         spoil(room.towers.range, wanted.towers, &generator);
@@ -254,7 +273,9 @@ CPU_TEST(unlawful_values_name_no_critter_outside_the_room) {
             spoil((float *)critters_column(&room.critters, column), wanted.critters, &generator);
         cr_assert_eq(parapet_target(with->engine, &room, 1), PARAPET_OK);
         expect_hits_within(&room, seed);
-        cr_assert_eq(answer_by(with, &room, streaming), CPU_STREAM);
-        expect_hits_within(&room, seed);
+        for (size_t i = 0; i < COUNT(plans); i++) {
+            cr_assert_eq(answer_by(with, &room, plans[i]), plans[i].route);
+            expect_hits_within(&room, seed);
+        }
     }
 }
