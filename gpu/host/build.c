@@ -37,28 +37,16 @@ static void fill_nodes(const tree *index, uint32_t level, uint32_t column, size_
         fill_nodes_of_kind(index, level, column, COLUMN_PLACE, first, end);
 }
 
-/* Fills the leaves that these sorted rows complete, while they are in the cache. */
+/* Fills the leaves that hold these sorted rows, while they are in the cache. */
 static void fill_leaves(const tree *index, uint32_t column, size_t first_row, size_t end_row) {
     fill_nodes(index, 1, column, first_row / TREE_LEAF_CRITTERS,
-               end_row == tree_rows(index, 0) ? tree_rows(index, 1) : end_row / TREE_LEAF_CRITTERS);
+               groups_of(TREE_LEAF_CRITTERS, end_row));
 }
 
 static void order_critters(const cpu_sort *sort, const parapet_critters *critters,
                            uint32_t *order) {
     grid cells = parapet_grid_fit(critters, critters->count / sort->critters_per_cell);
     KERNEL(order)(sort, &cells, critters, order);
-}
-
-static void sort_whole(const tree *index, const parapet_critters *from, const cpu_sort *sort) {
-    const crowd *sorted = &index->level[0].low;
-    order_critters(sort, from, crowd_column(sorted, COLUMN_PLACE));
-    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
-        word *values = crowd_column(sorted, column);
-        if (values && column != COLUMN_PLACE)
-            gather(values, critters_column(from, column), sorted->place, from->count);
-        if (values)
-            fill_leaves(index, column, 0, from->count);
-    }
 }
 
 /* Sorts rows of the tree where they lie, with a grid of their own. */
@@ -80,6 +68,47 @@ static void sort_district(const tree *index, const cpu_sort *sort, size_t first,
         gather(values + first, unsorted, order, district.count);
         fill_leaves(index, column, first, end);
     }
+}
+
+typedef struct throng {
+    uint32_t first, end;
+} throng;
+
+enum { THRONG_ROWS_MIN = 512 };
+
+/* Finds the cells that a sort has left far too full, as when there are more arenas than ramps. A
+ * stack gains nothing by another sort, and is left out. */
+static size_t find_throngs(throng *found, const crowd *sorted, const cpu_sort *sort) {
+    const parapet_critters *critters = &sorted->critters;
+    size_t count = 0;
+    for (uint32_t row = 0; row + THRONG_ROWS_MIN < critters->count; row += THRONG_ROWS_MIN) {
+        uint16_t cell = sort->cell_of[sorted->place[row]];
+        uint32_t first = row, end = sort->next_row[cell];
+        if (end < row + THRONG_ROWS_MIN)
+            continue;
+        while (first > 0 && sort->cell_of[sorted->place[first - 1]] == cell)
+            first--;
+        if (critters->x[first] != critters->x[end - 1] ||
+            critters->y[first] != critters->y[end - 1])
+            found[count++] = (throng){first, end};
+        row = end - THRONG_ROWS_MIN;
+    }
+    return count;
+}
+
+static void sort_whole(const tree *index, const parapet_critters *from, const cpu_sort *sort) {
+    const crowd *sorted = &index->level[0].low;
+    order_critters(sort, from, crowd_column(sorted, COLUMN_PLACE));
+    for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
+        word *values = crowd_column(sorted, column);
+        if (values && column != COLUMN_PLACE)
+            gather(values, critters_column(from, column), sorted->place, from->count);
+        if (values)
+            fill_leaves(index, column, 0, from->count);
+    }
+    throng throngs[CPU_WHOLE_CRITTERS_MAX / THRONG_ROWS_MIN];
+    for (size_t i = find_throngs(throngs, sorted, sort); i-- > 0;)
+        sort_district(index, sort, throngs[i].first, throngs[i].end);
 }
 
 /* Sorting reads and writes at random, so a crowd too large for the cache is dealt into districts

@@ -131,6 +131,33 @@ CPU_TEST(a_crowd_is_sorted_a_district_at_a_time) {
     }
 }
 
+static void move_to_arenas(const float *x, const float *y, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        ((float *)x)[i] += 1e5F * (float)(i % 10);
+        ((float *)y)[i] += 1e5F * (float)(i * 7 % 10);
+    }
+}
+
+/* The first sort leaves each arena in one cell, whose leaves would all be as wide as the arena. */
+CPU_TEST(many_arenas_are_each_sorted_again) {
+    for (uint64_t seed = 0; seed < 6; seed += 2) {
+        recipe wanted = {seed, 300, 30011, LAYOUT_FIELD, seed ? WITH_ALL : 0, false};
+        parapet_room room = fixture_room(with, wanted);
+        move_to_arenas(room.towers.x, room.towers.y, wanted.towers);
+        move_to_arenas(room.critters.x, room.critters.y, wanted.critters);
+        cpu_engine engine = engine_like(with);
+        parapet_cpu_follow(&engine, &room, &(cpu_plan){.route = CPU_INDEX, .fallback = CPU_INDEX});
+        parapet_cpu_answer(&engine, &room, 0, wanted.towers);
+        expect_exact(&room, wanted);
+        const tree_level *leaves = &engine.index.level[1];
+        uint32_t narrow = 0, count = tree_rows(&engine.index, 1);
+        for (uint32_t i = 0; i < count; i++)
+            narrow += leaves->high.critters.x[i] - leaves->low.critters.x[i] < 300;
+        cr_assert_gt(narrow, count / 2);
+        parapet_cpu_trim(&engine);
+    }
+}
+
 /* A plain scan of up to 16, 32 or 64 critters, by the vectors' width, goes by exact distances. */
 CPU_TEST(a_handful_of_any_size_is_answered) {
     for (uint32_t critters = 1; critters <= 66; critters++) {
