@@ -47,13 +47,13 @@ void parapet_cpu_trim(cpu_engine *engine) {
     parapet_cpu_init(engine, engine->simd);
 }
 
-/* The plan's prices are a fast core's, and most take about half as long again. The survey is a
- * small one, since the room may go to the GPU. */
+/* The plan's prices are a fast core's, and a busy server's takes two or three times as long. The
+ * survey is a small one, since the room may go to the GPU. */
 uint64_t parapet_estimate_cpu_ns(const parapet_room *room) {
     enum { ESTIMATE_SAMPLES_MAX = 128 };
     cpu_plan plan;
     parapet_cpu_plan(room, best_kernels(PARAPET_SIMD_AVX512), ESTIMATE_SAMPLES_MAX, &plan);
-    return (uint64_t)(1.5F * plan.ns);
+    return (uint64_t)(2 * plan.ns);
 }
 
 static bool reserve_memory(cpu_memory *memory, size_t bytes) {
@@ -86,8 +86,7 @@ static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
     return true;
 }
 
-/* In a large crowd, towers take their turns by cell, so that each finds what the last one fetched.
- */
+/* In a large crowd, towers take turns by cell, so that each finds what the last one fetched. */
 static void order_towers(cpu_engine *engine, const parapet_room *room, const cpu_sort *sort) {
     const parapet_towers *towers = &room->towers;
     if (room->critters.count <= CPU_CACHED_CRITTERS_MAX) {

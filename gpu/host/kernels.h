@@ -39,7 +39,7 @@ typedef struct cpu_sort {
 
 /* A tower's square is the one around its reach. */
 typedef struct cpu_survey {
-    grid fitted;        /* to the critters */
+    grid fitted;        /* to the critters and the towers */
     float length[2];    /* of its axes */
     float edges, area;  /* a square's mean width plus height, and mean area, at most the grid's */
     float overlap;      /* how many squares hold a critter, on average */

@@ -30,8 +30,8 @@ ALWAYS_INLINE float axis_length(const grid_axis *axis) {
     return length;
 }
 
-/* Each ramp of a sized mesh runs on by a good cell at both ends. So the towers far from the crowd,
- * which all end up in those cells, meet few critters. */
+/* Each ramp of a sized mesh runs on by a good cell at both ends, which keeps what lies far off the
+ * grid apart from what lies on it. */
 #define MESH_BORDER_CELLS 1.125F
 #define MESH_RAMP_CELLS_MAX 8192.0F
 
