@@ -99,11 +99,14 @@ static void order_towers(cpu_engine *engine, const parapet_room *room, const cpu
     engine->kernels->order(sort, &cells, &points, engine->tower_order);
 }
 
-/* Fine cells make for tight leaves, which only many towers repay. */
+/* Fine cells make for tight leaves, and coarse ones for a quicker sort. That is worth more only if
+ * the walks are few and cheap, and a district's cells are few in any case. */
 static uint32_t critters_per_cell(const parapet_room *room) {
-    uint32_t wanted = room->critters.count / (3 * room->towers.count + 1);
-    return wanted < CRITTERS_PER_CELL_MIN ? CRITTERS_PER_CELL_MIN
-                                          : lesser(wanted, CRITTERS_PER_CELL_MAX);
+    uint32_t critters = room->critters.count, wanted = critters / (3 * room->towers.count + 1);
+    if (wanted < CRITTERS_PER_CELL_MIN || critters > CPU_WHOLE_CRITTERS_MAX ||
+        !rule_room_is_plain(room))
+        return CRITTERS_PER_CELL_MIN;
+    return lesser(wanted, CRITTERS_PER_CELL_MAX);
 }
 
 static bool build_index(cpu_engine *engine, const parapet_room *room) {

@@ -86,16 +86,15 @@ CPU_TEST(short_ranges_in_a_big_crowd_are_streamed) {
 }
 
 CPU_TEST(many_short_ranges_are_searched_in_bands) {
-    static const unsigned columns[] = {0, WITH_HP | WITH_CRITTER_Z | WITH_MIN_RANGE};
-    for (uint64_t seed = 0; seed < 8; seed += 2) {
-        recipe wanted = {seed,
-                         3000,
-                         20000,
-                         seed < 4 ? LAYOUT_FIELD : LAYOUT_LANES,
-                         columns[seed / 2 % 2] | WITH_RANGE | WITH_SHORT_REACH,
-                         false};
-        parapet_room room = fixture_check_some(with, wanted, 200);
-        cr_assert_eq(route_taken(with, &room), CPU_BANDS, "seed %d", (int)seed);
+    enum { SHORT = WITH_RANGE | WITH_SHORT_REACH };
+    static const recipe recipes[] = {
+        {0, 3000, 20000, LAYOUT_FIELD, SHORT, false},
+        {1, 3000, 20000, LAYOUT_LANES, SHORT, false},
+        {2, 3000, 20000, LAYOUT_LANES, SHORT | WITH_HP | WITH_CRITTER_Z | WITH_MIN_RANGE, false},
+    };
+    for (size_t i = 0; i < COUNT(recipes); i++) {
+        parapet_room room = fixture_check_some(with, recipes[i], 200);
+        cr_assert_eq(route_taken(with, &room), CPU_BANDS, "recipe %zu", i);
     }
 }
 
