@@ -139,8 +139,9 @@ PARAPET_API parapet_status parapet_prepare(parapet_engine *engine, const parapet
  * the hits sure to be there. With no room prepared it gives PARAPET_INVALID_ARGUMENT. */
 PARAPET_API parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left);
 
-/* About how long one CPU core needs for the room, if pruning works as well as it usually does. The
- * worst case is proportional to towers times critters. */
+/* About how long one CPU core needs for the room, if pruning works as well as it usually does. It
+ * may read a small sample of the columns. The worst case is proportional to towers times critters.
+ */
 PARAPET_API uint64_t parapet_estimate_cpu_ns(const parapet_room *room);
 
 typedef enum parapet_eligibility {
