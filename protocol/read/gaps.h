@@ -45,7 +45,7 @@ __attribute__((noinline)) static bool read_with_care(const column *values, uint3
 /* The rows' text, turned so that a vector holds the same word of several rows. */
 typedef struct gathered {
     _Alignas(lanes) uint64_t sizes[ROWS + LANES], words[3][ROWS + LANES];
-    _Alignas(lanes) double left[ROWS + LANES], right[ROWS + LANES]; /* see point_shift */
+    point_shift shifts[ROWS / LANES];
 } gathered;
 
 static inline lanes load_lanes(const uint64_t *from) {
@@ -79,36 +79,25 @@ static inline void gather_later_words(column values, uint32_t rows, gathered *te
     }
 }
 
-/* The size of the exponent of one or two digits that ends a number, or 0 if there is none. */
-static inline ptrdiff_t find_exponent(const char *end, int *exponent) {
-    const char *at = end - 1;
-    unsigned ones = (uint8_t)(at[0] - '0'), tens = (uint8_t)(at[-1] - '0');
-    at -= tens < 10;
-    bool is_negative = at[-1] == '-';
-    at -= is_negative | (at[-1] == '+');
-    if (ones > 9 || (at[-1] | 0x20) != 'e')
-        return *exponent = 0;
-    *exponent = (int)(ones + (tens < 10 ? 10 * tens : 0)) * (is_negative ? -1 : 1);
-    return end - at + 1;
-}
-
-/* Takes the exponents off the rows' ends. One that is too large stays, and is then doubted. */
-static inline void gather_exponents(column values, uint32_t rows, gathered *text) {
-    enum { REACH = 15 };
-    static const double powers[2 * REACH + 1] = {
-        1,   1,   1,   1,   1,   1,   1,   1,   1,   1,    1,    1,    1,    1,    1,   1,
-        1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+/* Takes the exponents off the rows' ends, and returns whether the rest fits their first words. */
+static inline bool gather_exponents(column values, uint32_t rows, gathered *text) {
+    _Alignas(lanes) uint64_t endings[ROWS];
+#pragma GCC unroll 4
     for (uint32_t row = 0; row < rows; row++) {
-        int exponent;
-        ptrdiff_t size = find_exponent(end_of(&values, row), &exponent);
-        if (exponent < -REACH || exponent > REACH)
-            size = exponent = 0;
-        text->sizes[row] = (uint32_t)(text->sizes[row] - size);
-        text->left[row] = powers[REACH - exponent];
-        text->right[row] = powers[REACH + exponent];
+        uint32_t ending;
+        memcpy(&ending, end_of(&values, row) - sizeof ending, sizeof ending);
+        endings[row] = ending;
     }
     for (uint32_t row = rows; row % LANES; row++)
-        text->left[row] = text->right[row] = 1;
+        endings[row] = 0;
+    lanes lengths = {0};
+    for (size_t row = 0; row < rows; row += LANES) {
+        lanes *sizes = (lanes *)&text->sizes[row];
+        *sizes = (*sizes - split_exponents(load_lanes(&endings[row]), &text->shifts[row / LANES])) &
+                 UINT32_MAX;
+        lengths |= *sizes - 1;
+    }
+    return !any_lane(lengths >> 3);
 }
 
 static uint32_t settle_doubts(const column *values, uint32_t rows, const uint64_t *doubtful) {
@@ -141,14 +130,9 @@ convert_rows(const column *values, uint32_t rows, const gathered *text, bool is_
         lanes later[2] = {0}, doubt = number->doubtful | (number->unit & wrong_sign);
         for (int word = 0; is_long && word < 2; word++)
             later[word] = load_lanes(&text->words[word + 1][row]);
-        point_shift shift;
-        if (has_exponents) {
-            memcpy(&shift.left, &text->left[row], sizeof shift.left);
-            memcpy(&shift.right, &text->right[row], sizeof shift.right);
-        }
         lanes_f32 reals =
             convert_decimals(number, load_lanes(&text->sizes[row]), is_long ? later : NULL,
-                             has_exponents ? &shift : NULL, &doubt);
+                             has_exponents ? &text->shifts[row / LANES] : NULL, &doubt);
         memcpy(out + row, &reals, sizeof reals);
         any_doubt |= *(lanes *)&doubtful[row] = doubt;
     }
@@ -159,16 +143,23 @@ __attribute__((noinline)) static uint32_t match_with_exponents(const column *val
                                                                uint32_t rows) {
     gathered text;
     gather_first_words(*values, rows, &text);
+    if (gather_exponents(*values, rows, &text))
+        return convert_rows(values, rows, &text, false, true);
     gather_later_words(*values, rows, &text);
-    gather_exponents(*values, rows, &text);
     return convert_rows(values, rows, &text, true, true);
+}
+
+static inline bool has_exponent(const char *start, const char *end) {
+    bool found = false;
+    for (ptrdiff_t back = 2; back <= 4; back++)
+        found |= ((end[-back] | 0x20) == 'e') & (end - start > back);
+    return found;
 }
 
 /* The first row stands for the rest: a stray exponent among plain decimals is read with care. */
 __attribute__((always_inline)) static inline uint32_t match_decimals(const column *values,
                                                                      uint32_t rows) {
-    int exponent;
-    if (find_exponent(end_of(values, 0), &exponent) > 0)
+    if (has_exponent(start_of(values, 0), end_of(values, 0)))
         return match_with_exponents(values, rows);
     gathered text;
     if (gather_first_words(*values, rows, &text))

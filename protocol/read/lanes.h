@@ -45,6 +45,8 @@ static inline uint64_t load_word(const char *at) {
 static inline bool any_lane(lanes vector) {
 #if VECTOR_BYTES == 64
     return _mm512_test_epi64_mask((__m512i)vector, (__m512i)vector) != 0;
+#elif VECTOR_BYTES == 32
+    return !_mm256_testz_si256((__m256i)vector, (__m256i)vector);
 #else
     uint64_t any = 0;
     for (int lane = 0; lane < LANES; lane++)
@@ -209,6 +211,43 @@ typedef struct numerals {
 typedef struct point_shift {
     lanes_f64 left, right;
 } point_shift;
+
+/* For small values. SSE2 cannot compare whole lanes. */
+static inline lanes below(lanes values, uint64_t limit) {
+#ifdef __AVX2__
+    return (lanes)((lanes_i64)values < (int64_t)limit);
+#else
+    return -((values - limit) >> 63);
+#endif
+}
+
+static inline lanes either(lanes mask, lanes if_set, lanes if_clear) {
+    return (if_set & mask) | (if_clear & ~mask);
+}
+
+/* Given a number's last four characters, returns the size of an exponent of one or two digits, or
+ * 0. One that is too large stays in the number, and is then doubted. */
+static inline lanes split_exponents(lanes endings, point_shift *shift) {
+    lanes ones = (endings >> 24) ^ '0', tens = (endings >> 16 & 0xFF) ^ '0';
+    lanes has_tens = below(tens, 10);
+    lanes before = either(has_tens, endings, endings >> 8) & 0xFFFF;
+    lanes is_negative = below((before >> 8) ^ '-', 1);
+    lanes has_sign = is_negative | below((before >> 8) ^ '+', 1);
+    lanes letter = either(has_sign, before & 0xFF, before >> 8) | 0x20;
+    lanes exponent = ones + (10 * tens & has_tens);
+    lanes found = below(letter ^ 'e', 1) & below(ones, 10) & below(exponent, 16);
+
+    static const double squares[] = {1e1, 1e2, 1e4, 1e8};
+    const lanes_f64 one = (lanes_f64){0} + 1;
+    lanes_f64 power = one;
+    for (int bit = 0; bit < 4; bit++) {
+        lanes is_clear = below(exponent & found & 1U << bit, 1);
+        power *= (lanes_f64)either(is_clear, (lanes)one, (lanes)(one * squares[bit]));
+    }
+    shift->left = (lanes_f64)either(is_negative, (lanes)power, (lanes)one);
+    shift->right = (lanes_f64)either(is_negative, (lanes)one, (lanes)power);
+    return (2 - has_tens - has_sign) & found;
+}
 
 /* Checks JSON's grammar in the first word: a digit first, no leading zero, a digit after a point.
  * The whole part must end within the word. */
