@@ -4,7 +4,8 @@ protocol_sources += files(
   'error.c', 'label.c', 'message.c', 'print.c', 'reader.c', 'table.c', 'writer.c',
   'read/dispatch.c', 'read/entity.c', 'read/envelope.c', 'read/field.c', 'read/hint.c',
   'read/json.c', 'read/keys.c', 'read/list.c', 'read/number.c', 'read/order.c', 'read/packed.c',
-  'read/radix.c', 'read/rows.c', 'read/segments.c', 'read/shape.c', 'read/text.c', 'read/tick.c', 'read/unknown.c')
+  'read/radix.c', 'read/rows.c', 'read/segments.c', 'read/shape.c', 'read/squeeze.c',
+  'read/text.c', 'read/tick.c', 'read/unknown.c')
 protocol_deps = [cjson_dep, zstd_dep, math_dep]
 
 # The matcher is compiled for each width of vector, and read/dispatch.c picks one at run time.

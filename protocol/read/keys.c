@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-enum { KEY_BYTES = 8, BYTE_VALUES = 256 };
+enum { KEY_BYTES = 8 };
 
 /* Eight bytes of a string from `depth` on, with zeros for those past its end. */
 static inline uint64_t text_key(const parapet_labels *ids, uint32_t row, size_t depth) {
@@ -94,92 +94,4 @@ size_t parapet_keys_prefetch(const parapet_keys *keys, const parapet_labels *ids
         __builtin_prefetch(text + keys->depth + 3 * (size_t)KEY_BYTES);
     }
     return end;
-}
-
-typedef uint64_t byte_worths[KEY_BYTES][BYTE_VALUES];
-
-static inline uint64_t renumber(const uint64_t *key, byte_worths worths) {
-    uint64_t sum = 0;
-    for (int place = 0; place < KEY_BYTES; place++)
-        sum += worths[place][((const uint8_t *)key)[place]];
-    return sum;
-}
-
-/* Where each kind of byte starts: signs, digits, capitals and small letters. */
-enum { KINDS = 4 };
-static const int kind_starts[KINDS + 1] = {0, '0', 'A', 'a', BYTE_VALUES};
-
-/* For each place in a pair of keys, the least and the most of a byte less a kind's start, modulo
- * 256. Those belong to the nearest values from the start up, and below it. */
-typedef struct extremes {
-    uint8_t least[KINDS][2 * KEY_BYTES], most[KINDS][2 * KEY_BYTES];
-} extremes;
-
-static inline void widen(extremes *seen, const uint64_t *pair) {
-    for (int kind = 0; kind < KINDS; kind++) {
-#pragma GCC unroll 1 /* left whole, the loop becomes three vector instructions */
-        for (int i = 0; i < 2 * KEY_BYTES; i++) {
-            uint8_t above = (uint8_t)(((const uint8_t *)pair)[i] - kind_starts[kind]);
-            seen->least[kind][i] = MIN(seen->least[kind][i], above);
-            seen->most[kind][i] = MAX(seen->most[kind][i], above);
-        }
-    }
-}
-
-/* Counts in units, through each kind from its least value in the place to its greatest. Returns the
- * next place's unit. */
-static uint64_t number_values(const extremes *seen, int place, uint64_t unit, uint64_t *worths) {
-    uint64_t worth = 0;
-    for (int kind = 0; kind < KINDS; kind++) {
-        const uint8_t *least = seen->least[kind] + place;
-        const uint8_t *most = seen->most[(kind + 1) % KINDS] + place;
-        int value = kind_starts[kind] + MIN(least[0], least[KEY_BYTES]);
-        int last = kind_starts[kind + 1] + MAX(most[0], most[KEY_BYTES]) - BYTE_VALUES;
-        for (; value <= last; value++, worth += unit)
-            worths[value] = worth;
-    }
-    return worth;
-}
-
-/* Each byte becomes a digit, whose base is the number of values that may occur in its place. */
-static void drop_unused_values(parapet_keys *keys) {
-    uint64_t *first = keys->keys, *end = first + keys->count, unit = 1;
-    extremes seen = {0};
-    memset(seen.least, UINT8_MAX, sizeof seen.least);
-    for (const uint64_t *pair = first; pair + 1 < end; pair += 2)
-        widen(&seen, pair);
-    widen(&seen, end - 2);
-    byte_worths worths;
-    for (int place = 0; place < KEY_BYTES; place++)
-        unit = number_values(&seen, place, unit, worths[place]);
-    for (uint64_t *key = first; key < end; key++)
-        *key = renumber(key, worths);
-    keys->min = renumber(&keys->min, worths);
-    keys->max = renumber(&keys->max, worths);
-}
-
-/* Guesses from how often two keys that lie far apart start alike. */
-static bool start_with_few_words(const parapet_keys *keys) {
-    enum { PAIRS = 32, WORD_BYTES = 3 };
-    size_t step = keys->count / PAIRS / 2, alike = 0;
-    for (size_t pair = 0; pair < PAIRS; pair++) {
-        uint64_t differ = keys->keys[pair * step] ^ keys->keys[(PAIRS + pair) * step];
-        alike += differ >> 8 * (KEY_BYTES - WORD_BYTES) == 0;
-    }
-    return alike > 1;
-}
-
-static void keep_first_difference(parapet_keys *keys) {
-    int dropped = (63 - __builtin_clzll(keys->min ^ keys->max)) / 8 * 8;
-    for (uint64_t *key = keys->keys, *end = key + keys->count; key < end; key++)
-        *key >>= dropped;
-    keys->min >>= dropped;
-    keys->max >>= dropped;
-}
-
-void parapet_keys_squeeze(parapet_keys *keys) {
-    if (start_with_few_words(keys))
-        keep_first_difference(keys);
-    else
-        drop_unused_values(keys);
 }

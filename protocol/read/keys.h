@@ -10,7 +10,7 @@ typedef struct parapet_keys {
     uint64_t *keys;
     size_t count;
     uint64_t min, max;
-    size_t depth; /* the rows' strings agree before this byte */
+    size_t depth; /* strings that share a key agree before this byte */
 } parapet_keys;
 
 /* Whether each id is greater than the one before, as absent ids are. */
@@ -22,11 +22,5 @@ void parapet_keys_make(parapet_keys *keys, const parapet_labels *ids);
 /* Sorted rows' strings lie all over memory, and many small ties would wait for each in turn. This
  * asks for those of some rows from number `first` on, and returns the number after them. */
 size_t parapet_keys_prefetch(const parapet_keys *keys, const parapet_labels *ids, size_t first);
-
-/* Text uses few of a byte's values. This renumbers the keys as if no others existed, which makes
- * hexadecimal digits as even as random bits, and a counter in decimal nearly dense. Ids such as
- * "bat_7" and "goblin_8" keep only one letter, so that each word's counter gets whole keys later.
- * The keys must differ somewhere, and still do afterwards. */
-void parapet_keys_squeeze(parapet_keys *keys);
 
 #endif

@@ -5,11 +5,12 @@
 
 #include "protocol/read/keys.h"
 #include "protocol/read/radix.h"
+#include "protocol/read/squeeze.h"
 
 enum { SLOTS_PER_ROW_MAX = 4, RUNS_MAX = 8 };
 
 /* With fewer rows, the ways that suit a pattern cost more than they can save. */
-enum { PATTERN_ROWS_MIN = 17, SQUEEZE_ROWS_MIN = 100 };
+enum { PATTERN_ROWS_MIN = 17 };
 
 typedef struct sorter {
     const parapet_labels *ids;
@@ -112,23 +113,39 @@ static bool settle_ties(const sorter *sort, parapet_keys part, int low) {
     return true;
 }
 
-/* Keeps the order of equal ids, and returns false if there are any. */
+/* Whether some neighbours, here and there, all rise or all fall. */
+static bool seems_ordered(const parapet_labels *ids, parapet_keys part) {
+    enum { PROBES = 8 };
+    int rises = 0;
+    for (int probe = 0; probe < PROBES && (rises == 0 || rises == probe); probe++) {
+        const uint32_t *pair = part.rows + part.count / PROBES * probe + PROBES / 2;
+        rises += parapet_labels_compare(ids, pair[0], ids, pair[1]) < 0;
+    }
+    return rises == 0 || rises == PROBES;
+}
+
+/* Keeps the order of equal ids, and returns false if there are any. Plain keys are cheaper than
+ * squeezed ones, and enough for rows that are nearly in order. */
 static bool sort_part(const sorter *sort, parapet_keys part) {
-    parapet_keys_make(&part, sort->ids);
-    if (part.min == part.max) {
-        memcpy(sort->twins, part.rows, 2 * sizeof *part.rows);
-        return false;
-    }
-    if (part.count >= PATTERN_ROWS_MIN) {
-        if (merge_runs(part, sort->spare))
+    const parapet_labels *ids = sort->ids;
+    int key_bits = 64 - sort->row_bits;
+    bool seeks_patterns = part.count >= PATTERN_ROWS_MIN;
+    bool may_squeeze = ids->kind == PARAPET_LABEL_STRING && part.count >= PARAPET_SQUEEZE_ROWS_MIN;
+    if (!may_squeeze || seems_ordered(ids, part) || !parapet_keys_squeeze(&part, ids, key_bits)) {
+        parapet_keys_make(&part, ids);
+        if (part.min == part.max) {
+            memcpy(sort->twins, part.rows, 2 * sizeof *part.rows);
+            return false;
+        }
+        if (seeks_patterns && merge_runs(part, sort->spare))
             return settle_ties(sort, part, 0);
-        if (reverse_rows(part))
+        if (seeks_patterns && reverse_rows(part))
             return true;
-        if (sort->ids->kind == PARAPET_LABEL_STRING && part.count >= SQUEEZE_ROWS_MIN)
-            parapet_keys_squeeze(&part);
-        if (place_in_slots(part, sort->spare))
-            return true;
+        if (may_squeeze)
+            parapet_keys_squeeze(&part, ids, key_bits);
     }
+    if (seeks_patterns && place_in_slots(part, sort->spare))
+        return true;
     return !sort_by_leading_bits(sort, part) || settle_ties(sort, part, sort->row_bits);
 }
 

@@ -21,6 +21,8 @@ typedef enum pattern {
     LONG_PREFIX,
     ENDING_IN_NULS,
     ANY_BYTES,
+    ONE_OF_A_KIND,
+    SPREAD_OUT,
     PATTERN_COUNT,
 } pattern;
 
@@ -56,6 +58,11 @@ static int make_text(char *text, pattern kind, uint32_t number, uint64_t noise) 
         return sprintf(text, "%0*u", PARAPET_LABEL_BYTES_MAX - 1, number) + 1;
     case ENDING_IN_NULS:
         return sprintf(text, "%u", number / 100) + (int)(number % 100);
+    case ONE_OF_A_KIND: /* which a sample is likely to miss, in a fixed place and in a digit */
+        return sprintf(text, "%s-%c%07" PRIx64, number == 77 ? "boss" : "unit",
+                       number == 500 ? '~' : '0' + (int)(number % 8), noise >> 36);
+    case SPREAD_OUT:
+        return sprintf(text, "%-40u%-76u%u", number % 7, number / 7 % 10, number / 70);
     default:
         memcpy(text, &noise, sizeof noise);
         return sizeof noise;
@@ -137,7 +144,7 @@ static void try_sort(pattern kind, arrival how, uint32_t count, uint32_t repeats
 }
 
 Test(order, each_pattern_sorts_as_qsort_does_and_names_the_least_repeated_id) {
-    static const uint32_t counts[] = {2, 3, 16, 17, 99, 100, 1024, 3001};
+    static const uint32_t counts[] = {2, 3, 16, 17, 127, 128, 1024, 3001};
     for (pattern kind = 0; kind < PATTERN_COUNT; kind++) {
         for (arrival how = 0; how < ARRIVAL_COUNT; how++) {
             for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
