@@ -25,7 +25,7 @@ parapet_message *parapet_message_create(void) {
     if (!both)
         return NULL;
     both->message.parser = &both->parser;
-    both->parser.matcher = parapet_choose_matcher(PARAPET_SIMD_AVX512);
+    both->parser.quick = parapet_choose_quick_ways(PARAPET_SIMD_AVX512);
     return &both->message;
 }
 

@@ -238,6 +238,8 @@ static void take_token(parapet_list *list, parapet_message *message, const parap
             take_value(list, message, token);
     } else if (token->depth == AXIS_DEPTH && entity->field == PARAPET_FIELD_POSITION) {
         field = take_inside_position(list, message, token);
+    } else {
+        entity->nested += parapet_token_is_scalar(token);
     }
     /* A null stores nothing, so it becomes part of a literal. */
     if (parapet_list_is_learning(list) && parapet_token_is_scalar(token) &&

@@ -27,7 +27,4 @@ typedef uint32_t parapet_matcher(const parapet_match *match);
 /* One source, compiled for each width of vector. The last two exist only on x86-64. */
 parapet_matcher parapet_match_baseline, parapet_match_avx2, parapet_match_avx512;
 
-/* The widest that this processor runs, up to `simd_max`. */
-parapet_matcher *parapet_choose_matcher(parapet_simd simd_max);
-
 #endif

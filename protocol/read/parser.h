@@ -2,6 +2,7 @@
 #ifndef PARAPET_PROTOCOL_READ_PARSER_H
 #define PARAPET_PROTOCOL_READ_PARSER_H
 
+#include "protocol/read/dispatch.h"
 #include "protocol/read/envelope.h"
 #include "protocol/read/list.h"
 #include "protocol/read/packed.h"
@@ -15,7 +16,7 @@ typedef struct parapet_parser {
     const char *first_byte, *end_byte;
     uint64_t size; /* of the message, before this read */
     bool in_columns;
-    parapet_matcher *matcher;
+    parapet_quick_ways quick;
     parapet_envelope envelope;
     parapet_packed packed;
     parapet_unknown_keys unknown;

@@ -73,15 +73,16 @@ static void note_repeats(parapet_segment *segment) {
     segment->repeats_text = memcmp(text, before, sizeof *text) == 0;
 }
 
-/* Each known segment costs the matcher time, so keys that never come again must not be learned. */
+/* Each known segment costs the matcher time, so keys that only one entity has must not be learned.
+ */
 static bool was_met(parapet_segments *segments, const parapet_segment *segment) {
     uint32_t hash =
         (uint32_t)parapet_hash_more(PARAPET_HASH_START, segment->text.head, segment->head_size);
     uint32_t found = 0;
-    for (size_t i = 0; i <= UINT8_MAX; i++)
+    for (size_t i = 0; i < MIN(segments->met_count, PARAPET_HEADS_MET_MAX); i++)
         found |= segments->met[i] == hash;
     if (!found)
-        segments->met[segments->next_met++] = hash;
+        segments->met[segments->met_count++ % PARAPET_HEADS_MET_MAX] = hash;
     return found;
 }
 

@@ -18,6 +18,7 @@
 #define PARAPET_SEGMENT_HEAD_BYTES_MAX 128
 #define PARAPET_SEGMENT_TAIL_BYTES_MAX 79
 #define PARAPET_SEGMENT_COMMAS_MAX 9
+#define PARAPET_HEADS_MET_MAX 256U
 
 /* Values that are read alike share a queue: one for each field, then one for each kind of gap that
  * unknown keys have. The last is for segments without a gap, and is never read. */
@@ -60,8 +61,8 @@ typedef struct parapet_segments {
     parapet_label_kind id_kind;
     uint32_t head_size_max, tail_size_max;
     parapet_gap gaps[PARAPET_QUEUE_COUNT];
-    uint32_t met[UINT8_MAX + 1]; /* hashes of the last heads that the tokenizer met */
-    uint8_t next_met;
+    uint32_t met[PARAPET_HEADS_MET_MAX]; /* hashes of the last heads that the tokenizer met */
+    uint32_t met_count;                  /* in this list */
 } parapet_segments;
 
 static inline uint32_t parapet_segments_count(const parapet_segments *segments) {

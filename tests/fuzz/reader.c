@@ -1,5 +1,6 @@
 /* libFuzzer target: any bytes are safe to read, and read the same whole, in pieces and one at a
- * time. The last way never reaches the matcher, so it also holds the matcher to the tokenizer. */
+ * time. The last way never reaches the matcher or the skimmer, so it also holds them to the
+ * tokenizer. */
 #include "tests/protocol/transcript.h"
 
 #include <stdio.h>
@@ -22,6 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *dripped = transcribe((const char *)data, size, how);
     for (how.simd_max = 0; how.simd_max <= PARAPET_SIMD_AVX512; how.simd_max++) {
         how.read_bytes = how.simd_max == size % 3 ? 100 + size % 101 : 0;
+        how.starts_skimming = (size / 3 + how.simd_max) % 2;
         char *other = transcribe((const char *)data, size, how);
         if (strcmp(other, dripped) != 0) {
             fprintf(stderr, "matcher %d read\n%sand the tokenizer\n%s", how.simd_max, other,

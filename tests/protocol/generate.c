@@ -229,3 +229,18 @@ char *generate_tick(uint64_t seed, uint32_t count, uint64_t shuffle, size_t *siz
     fclose(out);
     return text;
 }
+
+char *generate_critters(int count, critter_writer *put, const void *context, size_t *size) {
+    char *text;
+    FILE *out = open_memstream(&text, size);
+    if (!out)
+        abort();
+    uint64_t state = 1;
+    for (int row = 0; row < count; row++) {
+        fputs(row ? "," : "{\"critters\":[", out);
+        put(out, row, &state, context);
+    }
+    fputs("]}", out);
+    fclose(out);
+    return text;
+}

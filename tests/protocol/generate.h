@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 uint64_t random_next(uint64_t *state);
 
@@ -21,5 +22,9 @@ void generate_decimal(uint64_t *state, unsigned style, char text[DECIMAL_BYTES])
 /* A tick of `count` critters with ids, to be freed. `seed` decides their values and spelling, and
  * `shuffle` their order in the list; with 0 they are in the order of their numbers. */
 char *generate_tick(uint64_t seed, uint32_t count, uint64_t shuffle, size_t *size);
+
+/* A tick, to be freed, whose critters `put` writes one at a time. */
+typedef void critter_writer(FILE *out, int row, uint64_t *state, const void *context);
+char *generate_critters(int count, critter_writer *put, const void *context, size_t *size);
 
 #endif

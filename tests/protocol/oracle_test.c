@@ -12,7 +12,7 @@ static parapet_message *read_whole(const char *text, size_t size, parapet_simd s
     parapet_reader reader = {.limits = parapet_limits_default()};
     parapet_message *message = parapet_message_create();
     cr_assert_not_null(message);
-    message->parser->matcher = parapet_choose_matcher(simd_max);
+    message->parser->quick = parapet_choose_quick_ways(simd_max);
     cr_assert_eq(parapet_read(&reader, message, text, size).status, PARAPET_READ_MESSAGE);
     cr_assert_eq(message->type, PARAPET_MESSAGE_TICK, "%s", message->error.message);
     return message;

@@ -124,6 +124,8 @@ static bool take_read(FILE *out, parapet_reader *reader, parapet_message *messag
     if (!copy)
         abort();
     memcpy(copy, bytes, size);
+    message->parser->towers.skimming.is_on |= how.starts_skimming;
+    message->parser->critters.skimming.is_on |= how.starts_skimming;
     bool open = true;
     for (size_t done = 0; open && done < size;) {
         parapet_read_result result = parapet_read(reader, message, copy + done, size - done);
@@ -144,7 +146,7 @@ char *transcribe(const char *bytes, size_t size, reading how) {
     parapet_message *message = parapet_message_create();
     if (!out || !message)
         abort();
-    message->parser->matcher = parapet_choose_matcher(how.simd_max);
+    message->parser->quick = parapet_choose_quick_ways(how.simd_max);
 
     parapet_reader reader = {.limits = how.limits};
     bool open = true;

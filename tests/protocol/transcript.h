@@ -7,9 +7,10 @@
 typedef struct reading {
     parapet_limits limits;
     parapet_simd simd_max;
-    size_t first_bytes; /* the size of the first read, or 0 if it is like the others */
-    size_t read_bytes;  /* the size of each read, or 0 for all that is left */
-    bool drops_guesses; /* what an error guesses depends on how many bytes have come */
+    size_t first_bytes;   /* the size of the first read, or 0 if it is like the others */
+    size_t read_bytes;    /* the size of each read, or 0 for all that is left */
+    bool drops_guesses;   /* what an error guesses depends on how many bytes have come */
+    bool starts_skimming; /* at each read, without waiting to find that it pays */
 } reading;
 
 static inline reading reading_default(void) {

@@ -34,29 +34,24 @@ static void put_part(FILE *out, const char *part, int row) {
         *part == '#' ? fprintf(out, "%d", row) : fputc(*part, out);
 }
 
-static char *spell(const variety *how, size_t *size) {
-    char *text;
-    FILE *out = open_memstream(&text, size);
-    cr_assert_not_null(out);
-    uint64_t state = 1;
-    for (int row = 0; row < ROWS; row++) {
-        fputs(row ? "," : "{\"critters\":[", out);
-        put_part(out, how->opening, row);
-        for (int i = -how->repeats; i < PARTS_MAX; i++) {
-            if (i < 0 || random_below(&state, 2))
-                put_part(out, how->parts[i < 0 ? 0 : i], row);
-        }
-        put_part(out, how->closing, row);
+static void put_critter(FILE *out, int row, uint64_t *state, const void *context) {
+    const variety *how = context;
+    put_part(out, how->opening, row);
+    for (int i = -how->repeats; i < PARTS_MAX; i++) {
+        if (i < 0 || random_below(state, 2))
+            put_part(out, how->parts[i < 0 ? 0 : i], row);
     }
-    fputs("]}", out);
-    fclose(out);
-    return text;
+    put_part(out, how->closing, row);
+}
+
+static char *spell(const variety *how, size_t *size) {
+    return generate_critters(ROWS, put_critter, how, size);
 }
 
 static uint32_t rows_matched;
 
 static uint32_t match_and_count(const parapet_match *match) {
-    uint32_t rows = parapet_choose_matcher(PARAPET_SIMD_AVX512)(match);
+    uint32_t rows = parapet_choose_quick_ways(PARAPET_SIMD_AVX512).matcher(match);
     rows_matched += rows;
     return rows;
 }
@@ -65,7 +60,7 @@ static uint32_t match_and_count(const parapet_match *match) {
 static uint32_t read_and_count(const char *text, size_t size) {
     parapet_message *message = parapet_message_create();
     cr_assert_not_null(message);
-    message->parser->matcher = match_and_count;
+    message->parser->quick.matcher = match_and_count;
     rows_matched = 0;
     parapet_read(&(parapet_reader){.limits = parapet_limits_default()}, message, text, size);
     cr_expect_eq(message->critters.columns.count, ROWS, "%s", message->error.message);
