@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SCRIPT_CRITTERS = 1 << 17, SCRIPT_TICKS_MIN = 3, ENTITY_BYTES_MAX = 256 };
+enum { SCRIPT_CRITTERS = 1 << 17, SCRIPT_TICKS_MIN = 3, ENTITY_BYTES_MAX = 512 };
 
 /* JSON has no infinity. */
 #define RANGE_MAX 1e9F
@@ -17,10 +17,15 @@ typedef enum twist {
     AS_FORMATTED,
     WIDE_IDS,
     UUIDS,
+    TIMED_UUIDS,
     NAMED_IDS,
+    KIND_IDS,
     OPTIONAL_KEYS,
     SHUFFLED_KEYS,
-    NESTED_EXTRAS
+    NESTED_EXTRAS,
+    PATHS,
+    MAPS,
+    RARE_KEYS
 } twist;
 
 /* An entity's format takes its id, x, y and, for a tower, range. With wide ids it takes x, y
@@ -62,10 +67,15 @@ static const struct {
                           "{\"x\":%.7g,\"y\":%.7g,\"id\":\"%016" PRIx64 "%016" PRIx64 "\"}", true,
                           WIDE_IDS},
     [SPELLING_UUIDS] = {"UUIDs", TIDY ",\"range\":%.7g}", NULL, true, UUIDS},
+    [SPELLING_TIMED_UUIDS] = {"UUIDv7s", TIDY ",\"range\":%.7g}", NULL, true, TIMED_UUIDS},
     [SPELLING_NAMED_IDS] = {"named ids", TIDY ",\"range\":%.7g}",
                             "{\"id\":\"enemy_%u\",\"x\":%.7g,\"y\":%.7g}", false, NAMED_IDS},
+    [SPELLING_KIND_IDS] = {"ids by kind", TIDY ",\"range\":%.7g}", NULL, true, KIND_IDS},
     [SPELLING_NESTED_EXTRAS] = {"nested extras", TIDY ",\"range\":%.7g}", NULL, false,
                                 NESTED_EXTRAS},
+    [SPELLING_PATHS] = {"paths", TIDY ",\"range\":%.7g}", NULL, false, PATHS},
+    [SPELLING_MAPS] = {"maps", TIDY ",\"range\":%.7g}", NULL, false, MAPS},
+    [SPELLING_RARE_KEYS] = {"rare keys", TIDY ",\"range\":%.7g}", NULL, false, RARE_KEYS},
     [SPELLING_OPTIONAL_KEYS] = {"optional keys", TIDY ",\"range\":%.7g}", NULL, false,
                                 OPTIONAL_KEYS},
     [SPELLING_SHUFFLED_KEYS] = {"shuffled keys", TIDY ",\"range\":%.7g}", NULL, false,
@@ -136,6 +146,52 @@ static void spell_uuid(char *entity, uint32_t id, const parapet_towers *rows, ui
             (unsigned)low & 0xFFF, low >> 16, rows->x[id], rows->y[id]);
 }
 
+/* The milliseconds and the twelve bits after them rise with the place. */
+static void spell_timed_uuid(char *entity, uint32_t id, const parapet_towers *rows,
+                             uint64_t noise) {
+    uint64_t share = (UINT64_C(600000) << 12) / rows->count;
+    uint64_t time = (UINT64_C(1800000000000) << 12) + id * share + noise % share;
+    sprintf(entity, "{\"id\":\"%08x-%04x-7%03x-a%03x-%012" PRIx64 "\",\"x\":%.7g,\"y\":%.7g}",
+            (unsigned)(time >> 28), (uint16_t)(time >> 12), (unsigned)time & 0xFFF,
+            (unsigned)noise & 0xFFF, noise >> 16, rows->x[id], rows->y[id]);
+}
+
+/* Each kind has a quarter of the places. The numbers, all of one length, are one counter's. */
+static void spell_kind(char *entity, uint32_t id, const parapet_towers *rows) {
+    static const char *const kinds[] = {"bat", "goblin", "orc", "skeleton"};
+    uint32_t share = (uint32_t)groups_of(rows->count, 4), first = 1;
+    while (first < rows->count)
+        first *= 10;
+    sprintf(entity, "{\"id\":\"%s_%u\",\"x\":%.7g,\"y\":%.7g}", kinds[id / share],
+            first + id % share * 4 + id / share, rows->x[id], rows->y[id]);
+}
+
+static void spell_path(char *entity, uint32_t id, const parapet_towers *rows, uint64_t *seed) {
+    char *at = entity + sprintf(entity, TIDY ",\"path\":", id, rows->x[id], rows->y[id]);
+    for (unsigned i = 0, count = 2 + scene_random_bits(seed) % 12; i < count; i++) {
+        uint32_t near = scene_random_bits(seed) % rows->count;
+        at += sprintf(at, "%c[%.7g,%.7g]", i ? ',' : '[', rows->x[near], rows->y[near]);
+    }
+    stpcpy(at, "]}");
+}
+
+static void spell_map(char *entity, uint32_t id, const parapet_towers *rows, uint64_t *seed) {
+    char *at = entity + sprintf(entity, TIDY ",\"hits\":", id, rows->x[id], rows->y[id]);
+    for (unsigned i = 0, count = 1 + scene_random_bits(seed) % 3; i < count; i++) {
+        uint64_t drawn = scene_random_bits(seed);
+        at += sprintf(at, "%c\"t%u\":%u", i ? ',' : '{', (unsigned)(drawn >> 44),
+                      (unsigned)(drawn % 100));
+    }
+    stpcpy(at, "}}");
+}
+
+static void spell_rare_key(char *entity, uint32_t id, const parapet_towers *rows, uint64_t *seed) {
+    char *at = entity + sprintf(entity, TIDY, id, rows->x[id], rows->y[id]);
+    if (scene_random_bits(seed) % 100 == 0)
+        at += sprintf(at, ",\"quest%u\":1", id);
+    stpcpy(at, "}");
+}
+
 /* Writes id, x, y and an unknown list of up to three objects. */
 static void spell_extras(char *entity, uint32_t id, const parapet_towers *rows, uint64_t *seed) {
     static const char *const kinds[] = {"slow", "burn", "poison"};
@@ -176,6 +232,35 @@ static void spell_keys(char *entity, uint32_t id, const parapet_towers *rows, bo
     stpcpy(at, "}");
 }
 
+/* `id` is the entity's place in id order, and `position` its place in the list. */
+static void spell_entity(char *entity, const char *format, twist how, const parapet_towers *rows,
+                         uint32_t id, uint32_t position, uint64_t *seed) {
+    uint64_t share = (UINT64_C(1) << 62) / rows->count; /* of the wide ids, for each place */
+    uint64_t noise = how == WIDE_IDS || how == UUIDS ? scene_random_bits(seed) : 0;
+    uint64_t wide = id * share + noise % share;
+    if (how == AS_FORMATTED || how == NAMED_IDS)
+        snprintf(entity, ENTITY_BYTES_MAX, format, how == NAMED_IDS ? position + 1 : id,
+                 rows->x[id], rows->y[id], VALUE_OR(rows->range, id, 0));
+    else if (how == WIDE_IDS)
+        snprintf(entity, ENTITY_BYTES_MAX, format, rows->x[id], rows->y[id], wide, noise);
+    else if (how == UUIDS)
+        spell_uuid(entity, id, rows, wide, noise);
+    else if (how == TIMED_UUIDS)
+        spell_timed_uuid(entity, id, rows, scene_random_bits(seed));
+    else if (how == KIND_IDS)
+        spell_kind(entity, id, rows);
+    else if (how == NESTED_EXTRAS)
+        spell_extras(entity, id, rows, seed);
+    else if (how == PATHS)
+        spell_path(entity, id, rows, seed);
+    else if (how == MAPS)
+        spell_map(entity, id, rows, seed);
+    else if (how == RARE_KEYS)
+        spell_rare_key(entity, id, rows, seed);
+    else
+        spell_keys(entity, id, rows, how == SHUFFLED_KEYS, seed);
+}
+
 static bool append_list(parapet_buffer *out, const char *format, twist how,
                         const parapet_towers *rows, bool shuffled, uint64_t *seed) {
     int64_t *ids = list_ids(rows->count, shuffled ? seed : NULL);
@@ -183,22 +268,8 @@ static bool append_list(parapet_buffer *out, const char *format, twist how,
     if (good && how == NAMED_IDS)
         order_as_text(ids, rows->count);
     for (uint32_t i = 0; good && i < rows->count; i++) {
-        uint32_t id = ids[i];
-        uint64_t share = (UINT64_C(1) << 62) / rows->count; /* of the wide ids, for each place */
-        uint64_t noise = how == WIDE_IDS || how == UUIDS ? scene_random_bits(seed) : 0;
-        uint64_t wide = id * share + noise % share;
         char entity[ENTITY_BYTES_MAX];
-        if (how == AS_FORMATTED || how == NAMED_IDS)
-            snprintf(entity, sizeof entity, format, how == NAMED_IDS ? i + 1 : id, rows->x[id],
-                     rows->y[id], VALUE_OR(rows->range, id, 0));
-        else if (how == WIDE_IDS)
-            snprintf(entity, sizeof entity, format, rows->x[id], rows->y[id], wide, noise);
-        else if (how == UUIDS)
-            spell_uuid(entity, id, rows, wide, noise);
-        else if (how == NESTED_EXTRAS)
-            spell_extras(entity, id, rows, seed);
-        else
-            spell_keys(entity, id, rows, how == SHUFFLED_KEYS, seed);
+        spell_entity(entity, format, how, rows, ids[i], i, seed);
         good = parapet_buffer_append_text(out, i ? "," : "[") &&
                parapet_buffer_append_text(out, entity);
     }

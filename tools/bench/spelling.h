@@ -19,8 +19,13 @@ typedef enum spelling {
     SPELLING_RANDOM_IDS,    /* 62 bits each, shuffled */
     SPELLING_HEX_IDS,       /* 32 digits each, shuffled */
     SPELLING_UUIDS,         /* random, so shuffled */
+    SPELLING_TIMED_UUIDS,   /* version 7, from one span of ten minutes, shuffled */
     SPELLING_NAMED_IDS,     /* "enemy_1" and so on, which as text are out of order */
+    SPELLING_KIND_IDS,      /* "bat_7", "goblin_8" and two more kinds, shuffled */
     SPELLING_NESTED_EXTRAS, /* an unknown key with a list of up to three objects */
+    SPELLING_PATHS,         /* an unknown key with 2 to 13 waypoints */
+    SPELLING_MAPS,          /* an unknown key with an object of 1 to 3 keys that never repeat */
+    SPELLING_RARE_KEYS,     /* one critter in 100 has a key of its own */
     SPELLING_OPTIONAL_KEYS, /* each critter has each of four, or not */
     SPELLING_SHUFFLED_KEYS, /* the same, in each critter's own order */
     SPELLING_COUNT,
