@@ -159,7 +159,7 @@ static void spell_timed_uuid(char *entity, uint32_t id, const parapet_towers *ro
 /* Each kind has a quarter of the places. The numbers, all of one length, are one counter's. */
 static void spell_kind(char *entity, uint32_t id, const parapet_towers *rows) {
     static const char *const kinds[] = {"bat", "goblin", "orc", "skeleton"};
-    uint32_t share = (uint32_t)groups_of(rows->count, 4), first = 1;
+    uint32_t share = (uint32_t)groups_of(4, rows->count), first = 1;
     while (first < rows->count)
         first *= 10;
     sprintf(entity, "{\"id\":\"%s_%u\",\"x\":%.7g,\"y\":%.7g}", kinds[id / share],
