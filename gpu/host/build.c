@@ -2,15 +2,21 @@
 #include "gpu/host/cells.h"
 #include "gpu/host/kernels.h"
 
+/* The dead do not count towards the least hp. With one in each leaf, `weakest` could skip none. */
+ALWAYS_INLINE uint32_t least_that_counts(uint32_t kind, uint32_t bits) {
+    return kind == COLUMN_HP && (int32_t)bits <= 0 ? PADDING : bits;
+}
+
 ALWAYS_INLINE extent summarise(uint32_t kind, const word *low, const word *high, size_t rows) {
     extent summary = extent_empty(kind);
 #pragma GCC unroll 1
     for (size_t row = 0; row < rows; row++)
-        summary = extent_join(kind, summary, extent_of(kind, low[row], high[row]));
+        summary = extent_join(kind, summary,
+                              extent_of(kind, least_that_counts(kind, low[row]), high[row]));
     return summary;
 }
 
-/* `kind` is a constant: any column whose values are of this one's type. */
+/* `kind` is a constant: any column that is summarised as this one is. */
 ALWAYS_INLINE void fill_nodes_of_kind(const tree *index, uint32_t level, uint32_t column,
                                       uint32_t kind, size_t first, size_t end) {
     const tree_level *children = &index->level[level - 1], *nodes = &index->level[level];
@@ -29,7 +35,9 @@ ALWAYS_INLINE void fill_nodes_of_kind(const tree *index, uint32_t level, uint32_
 
 static void fill_nodes(const tree *index, uint32_t level, uint32_t column, size_t first,
                        size_t end) {
-    if (column < COLUMN_LAYERS)
+    if (column == COLUMN_HP)
+        fill_nodes_of_kind(index, level, column, COLUMN_HP, first, end);
+    else if (column < COLUMN_LAYERS)
         fill_nodes_of_kind(index, level, column, COLUMN_X, first, end);
     else if (column == COLUMN_LAYERS)
         fill_nodes_of_kind(index, level, column, COLUMN_LAYERS, first, end);

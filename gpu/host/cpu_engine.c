@@ -1,8 +1,6 @@
 /* The CPU engine's memory, and the steps of each way to answer. */
 #include "gpu/host/cpu_engine.h"
 
-#include "gpu/host/hunt.h"
-
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -86,12 +84,16 @@ static bool reserve_curve(cpu_engine *engine, uint32_t bits) {
     return true;
 }
 
+static void keep_tower_order(cpu_engine *engine, const parapet_room *room) {
+    for (uint32_t row = 0; row < room->towers.count; row++)
+        engine->tower_order[row] = row;
+}
+
 /* In a large crowd, towers take turns by cell, so that each finds what the last one fetched. */
 static void order_towers(cpu_engine *engine, const parapet_room *room, const cpu_sort *sort) {
     const parapet_towers *towers = &room->towers;
     if (room->critters.count <= CPU_CACHED_CRITTERS_MAX) {
-        for (uint32_t row = 0; row < towers->count; row++)
-            engine->tower_order[row] = row;
+        keep_tower_order(engine, room);
         return;
     }
     parapet_critters points = {towers->count, towers->x, towers->y, .z = towers->z};
@@ -131,16 +133,17 @@ static bool build_index(cpu_engine *engine, const parapet_room *room) {
     return true;
 }
 
-static bool build_bands(cpu_engine *engine, const parapet_critters *critters, const mesh *cells) {
+static bool build_bands(cpu_engine *engine, const parapet_critters *critters,
+                        const cpu_bands_plan *plan) {
     size_t column_words = round_up(critters->count, TREE_LEAF_CRITTERS) + TREE_LEAF_CRITTERS;
     size_t words =
-        column_words * (critters_column_count(critters) + 1) + mesh_cell_count(cells) + 1;
+        column_words * (critters_column_count(critters) + 1) + mesh_cell_count(&plan->cells) + 1;
     if (!reserve_memory(&engine->memory, words * sizeof(word) + critters->count * sizeof(uint16_t)))
         return false;
     word *block = engine->memory.block, *next = block + column_words;
     cpu_bands *bands = &engine->bands;
     *bands =
-        (cpu_bands){.cells = *cells, .sorted = {.critters.count = critters->count, .place = block}};
+        (cpu_bands){.plan = *plan, .sorted = {.critters.count = critters->count, .place = block}};
     for (uint32_t column = 0; column < CRITTER_COLUMNS; column++) {
         if (critters_column(critters, column)) {
             critters_set_column(&bands->sorted.critters, column, next);
@@ -153,13 +156,11 @@ static bool build_bands(cpu_engine *engine, const parapet_critters *critters, co
 }
 
 static bool stream(cpu_engine *engine, const parapet_room *room, const cpu_stream_plan *plan) {
-    size_t post_bytes = plan->posts_max * (4U << engine->simd) * CPU_POST_LANE_BYTES;
-    size_t hunt_bytes = room->towers.count * sizeof(hunt);
-    size_t cell_bytes = mesh_cell_count(&plan->map_cells) + CPU_BRUSH_CELLS;
-    if (!reserve_memory(&engine->memory, post_bytes + hunt_bytes + cell_bytes))
+    cpu_stream_layout at = cpu_stream_lay_out(plan, room->towers.count, engine->simd);
+    if (!reserve_memory(&engine->memory, at.bytes))
         return false;
     uint8_t *block = engine->memory.block;
-    cpu_stream_memory memory = {block, block + post_bytes, block + post_bytes + hunt_bytes};
+    cpu_stream_memory memory = {block, block + at.hunts, block + at.cells};
     return engine->kernels->stream(room, plan, &memory);
 }
 
@@ -180,12 +181,22 @@ void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room) {
     parapet_cpu_follow(engine, room, &plan);
 }
 
-void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint32_t first,
+/* The bands have answered the first towers, so the index must take the others by row too. */
+static void abandon_bands(cpu_engine *engine, const parapet_room *room) {
+    engine->route = build_index(engine, room) ? CPU_INDEX : CPU_SCAN;
+    if (engine->route == CPU_INDEX)
+        keep_tower_order(engine, room);
+}
+
+void parapet_cpu_answer(cpu_engine *engine, const parapet_room *room, uint32_t first,
                         uint32_t end) {
+    if (engine->route == CPU_BANDS) {
+        first = engine->kernels->search_bands(room, &engine->bands, first, end);
+        if (first < end)
+            abandon_bands(engine, room);
+    }
     if (engine->route == CPU_SCAN)
         engine->kernels->scan(room, first, end);
-    else if (engine->route == CPU_BANDS)
-        engine->kernels->search_bands(room, &engine->bands, first, end);
     else if (engine->route == CPU_INDEX)
         engine->kernels->search(room, &engine->index, engine->tower_order + first, end - first);
 }

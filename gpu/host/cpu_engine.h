@@ -1,5 +1,8 @@
-/* The CPU engine: scans a room, searches an index of its critters, or streams them past an index of
- * its towers, whichever is quickest. */
+/* The CPU engine: scans a room, searches a tree or bands of its critters, or streams them past an
+ * index of its towers, whichever is quickest.
+ *
+ * A room uses at most 32 bytes a critter if the critters have up to four columns, and 48 if they
+ * have all eight. To that come 8 bytes a tower, and under 3 MiB for tables and a last huge page. */
 #ifndef PARAPET_HOST_CPU_ENGINE_H
 #define PARAPET_HOST_CPU_ENGINE_H
 
@@ -33,8 +36,8 @@ void parapet_cpu_prepare(cpu_engine *engine, const parapet_room *room);
 /* The same, with a plan that has been made already. */
 void parapet_cpu_follow(cpu_engine *engine, const parapet_room *room, const cpu_plan *plan);
 
-/* Answers the prepared room's towers from `first` up to `end`, in an order of its own. */
-void parapet_cpu_answer(const cpu_engine *engine, const parapet_room *room, uint32_t first,
-                        uint32_t end);
+/* Answers the prepared room's towers from `first` up to `end`, in an order of its own. Each
+ * call starts where the last ended, since bands that prove slow give way to an index. */
+void parapet_cpu_answer(cpu_engine *engine, const parapet_room *room, uint32_t first, uint32_t end);
 
 #endif

@@ -17,8 +17,9 @@ ALWAYS_INLINE void paint_square(const reach_map *map, const squares *reach, size
     int32_t last = reach->last[0][i];
     for (int32_t across = reach->first[0][i]; across <= last; across += CPU_BRUSH_CELLS) {
         brush stroke = (bristles <= (int8_t)lesser(last - across, CPU_BRUSH_CELLS)) & 1;
-        EACH_LINE(down, *reach, 1, i)
-        *(brush *)&map->painted[down * map->cells.lines[0] + across] |= stroke;
+        EACH_LINE(down, *reach, 1, i) {
+            *(brush *)&map->painted[down * map->cells.lines[0] + across] |= stroke;
+        }
     }
 }
 

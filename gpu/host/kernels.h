@@ -48,11 +48,13 @@ typedef struct cpu_survey {
     float shrinking;    /* the share of towers whose reach shrinks as they find targets */
     float busy;         /* how many towers have critters in their squares */
     float stacked;      /* the chance that two critters are on one spot */
+    float radius_max;   /* of every critter in a full survey; otherwise only of the sample */
 } cpu_survey;
 
 typedef struct cpu_stream_plan {
     mesh post_cells, map_cells; /* the map's are the finer */
     size_t posts_max, steps_max;
+    float radius_max; /* no critter's is greater */
 } cpu_stream_plan;
 
 typedef struct cpu_stream_memory {
@@ -61,21 +63,29 @@ typedef struct cpu_stream_memory {
     uint8_t *cells; /* one for each cell of the map, and CPU_BRUSH_CELLS more */
 } cpu_stream_memory;
 
-/* The room has towers and critters. `samples_max` is a multiple of 16, up to CPU_SAMPLES_MAX. */
+/* The room has towers and critters. `samples_max` is a multiple of 16, and CPU_SAMPLES_MAX for a
+ * full survey. */
 typedef cpu_survey cpu_surveyor(const parapet_room *room, size_t samples_max);
 
 /* Answers the whole room; or gives up, once it needs more posts or steps than the plan allows. */
 typedef bool cpu_stream(const parapet_room *room, const cpu_stream_plan *plan,
                         const cpu_stream_memory *memory);
 
+typedef struct cpu_bands_plan {
+    mesh cells;              /* at most GRID_CELLS_MAX */
+    float radius_max;        /* no critter's is greater */
+    float pair_ns, offer_ns; /* the prices of an estimate, and of the exact rule */
+    float ns_max;            /* what the towers may spend on those */
+} cpu_bands_plan;
+
 typedef struct cpu_bands {
-    mesh cells;       /* at most GRID_CELLS_MAX */
+    cpu_bands_plan plan;
     crowd sorted;     /* with a leaf's worth of padding after the last */
     uint32_t *starts; /* each cell's first row, and then the count */
-    float radius_max;
+    double ns_spent;
 } cpu_bands;
 
-/* Fills in bands that have their cells and their memory. `cell_of` has room for each critter. */
+/* Fills in bands that have their plan and their memory. `cell_of` has room for each critter. */
 typedef void cpu_sort_bands(cpu_bands *bands, const parapet_critters *from, uint16_t *cell_of);
 
 /* Lists the rows of `points` in the order of their cells. */
@@ -90,12 +100,14 @@ typedef void cpu_deal(const cpu_sort *sort, const crowd *from, const crowd *to,
 /* Fills in a tree that has been laid out with a child for each lane. */
 typedef void cpu_build(const tree *index, const parapet_critters *from, const cpu_sort *sort);
 
-/* These three answer some of the room's towers. */
+/* These two answer some of the room's towers. */
 typedef void cpu_search(const parapet_room *room, const tree *index, const uint32_t *towers,
                         uint32_t count);
-typedef void cpu_search_bands(const parapet_room *room, const cpu_bands *bands, uint32_t first,
-                              uint32_t end);
 typedef void cpu_scan(const parapet_room *room, uint32_t first, uint32_t end);
+
+/* Likewise, but stops once the plan's time is spent. Returns the first tower that it left. */
+typedef uint32_t cpu_search_bands(const parapet_room *room, cpu_bands *bands, uint32_t first,
+                                  uint32_t end);
 
 typedef struct cpu_kernels {
     parapet_simd simd;

@@ -16,6 +16,7 @@ typedef struct prices {
 typedef struct job {
     float towers, critters, shots;
     float post_towers;
+    parapet_simd simd;
     prices each;
     cpu_survey seen; /* not until it is worth taking */
 } job;
@@ -73,7 +74,8 @@ static float bands_base_ns(const job *work) {
     return SURVEY_NS + work->critters * work->each.sort + work->towers * work->each.scan_tower;
 }
 
-/* A band is a little higher than a square, so that most towers reach no more than two. */
+/* A band is a little higher than a square, so that most towers reach no more than two. The survey
+ * can miss the few towers beside a stack, so the search may take only as long as an index. */
 static void plan_bands(const job *work, cpu_plan *plan) {
     const cpu_survey *seen = &work->seen;
     const prices *each = &work->each;
@@ -87,15 +89,19 @@ static void plan_bands(const job *work, cpu_plan *plan) {
     float pairs = work->critters * towers_in_cell(seen, (width + height) / 2);
     float ns = bands_base_ns(work) + seen->busy * each->walk / 2 +
                pairs * (each->scan_pair + each->early_pair);
-    plan->bands = mesh_sized(&seen->fitted, width, height);
-    if (ns < plan->ns && mesh_cell_count(&plan->bands) <= GRID_CELLS_MAX) {
+    plan->bands = (cpu_bands_plan){.cells = mesh_sized(&seen->fitted, width, height),
+                                   .radius_max = seen->radius_max,
+                                   .pair_ns = each->scan_pair,
+                                   .offer_ns = each->offer,
+                                   .ns_max = index_ns(work)};
+    if (ns < plan->ns && mesh_cell_count(&plan->bands.cells) <= GRID_CELLS_MAX) {
         plan->ns = ns;
         plan->route = plan->fallback = CPU_BANDS;
     }
 }
 
 /* What a stream costs wherever its towers are: the cull, and each tower's hunt and paint. Many
- * towers' hunts would take more memory than an index. */
+ * towers' hunts would take most of the memory that it may have. */
 static float stream_base_ns(const job *work) {
     if (16 * work->towers > work->critters)
         return INFINITY;
@@ -146,8 +152,8 @@ static mesh map_cells(const job *work, float width) {
     return mesh_sized(&work->seen.fitted, width, width);
 }
 
-/* A survey can be far off. So a stream may take only as long as the fallback, or a slice, and about
- * as much memory as an index. */
+/* A survey can be far off. So a stream may take only as long as the fallback, and make only as many
+ * offers as a slice has pairs. */
 static void plan_stream(const job *work, cpu_plan *plan) {
     float visit_count = visits(work), offer_count = offers(work);
     float width = post_width(work, visit_count), lanes = lanes_taken(work, width);
@@ -160,12 +166,16 @@ static void plan_stream(const job *work, cpu_plan *plan) {
     if (!(ns < plan->ns && offer_count < offers_max && posts * work->post_towers < work->critters))
         return;
     mesh post_cells = mesh_sized(&work->seen.fitted, width, width);
-    plan->ns = ns;
-    plan->route = CPU_STREAM;
     plan->stream = (cpu_stream_plan){.post_cells = post_cells,
                                      .map_cells = map_cells(work, width),
                                      .posts_max = mesh_cell_count(&post_cells) + (size_t)posts,
-                                     .steps_max = CPU_OFFER_STEPS * (size_t)offers_max};
+                                     .steps_max = CPU_OFFER_STEPS * (size_t)offers_max,
+                                     .radius_max = work->seen.radius_max};
+    if (cpu_stream_lay_out(&plan->stream, (size_t)work->towers, work->simd).bytes >
+        CPU_STREAM_BYTES_PER_CRITTER * (size_t)work->critters)
+        return;
+    plan->ns = ns;
+    plan->route = CPU_STREAM;
 }
 
 static bool is_worth_a_survey(const parapet_room *room, const job *work, float ns_to_beat) {
@@ -194,6 +204,7 @@ void parapet_cpu_plan(const parapet_room *room, const cpu_kernels *kernels, size
     if (!is_worth_a_survey(room, &work, plan->ns))
         return;
     work.shots = (float)room->hits_per_tower;
+    work.simd = kernels->simd;
     work.post_towers = (float)(4U << kernels->simd) - 1;
     work.seen = kernels->survey(room, samples_max);
     plan_bands(&work, plan);

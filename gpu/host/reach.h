@@ -5,16 +5,6 @@
 #include "gpu/host/cells.h"
 #include "gpu/host/hunt.h"
 
-static inline float greatest_radius(const parapet_critters *critters) {
-    extent all = extent_of(COLUMN_RADIUS, 0, 0);
-    const word *radii = critters_column(critters, COLUMN_RADIUS);
-    for (size_t row = 0; radii && row < critters->count; row++)
-        all = extent_join(COLUMN_RADIUS, all, extent_of(COLUMN_RADIUS, radii[row], radii[row]));
-    float least, greatest;
-    extent_store(COLUMN_RADIUS, all, (word *)&least, (word *)&greatest);
-    return greatest;
-}
-
 /* For a vector of towers, along each axis of the mesh. */
 typedef struct squares {
     size_t count;

@@ -1,5 +1,5 @@
 /* Counting sorts by grid cell. They are stable, so critters on one spot stay in order of place. */
-#include "gpu/host/reach.h"
+#include "gpu/host/cells.h"
 
 static void count_cells(uint32_t *counts, uint16_t *cell_of, mesh cells,
                         const parapet_critters *points, size_t first, size_t end) {
@@ -68,9 +68,9 @@ void KERNEL(order)(const cpu_sort *sort, const grid *cells, const parapet_critte
 }
 
 void KERNEL(sort_bands)(cpu_bands *bands, const parapet_critters *from, uint16_t *cell_of) {
-    size_t count = from->count, cells = mesh_cell_count(&bands->cells);
+    size_t count = from->count, cells = mesh_cell_count(&bands->plan.cells);
     uint32_t *next_row = bands->starts + 1, *order = crowd_column(&bands->sorted, COLUMN_PLACE);
-    count_cells(next_row, cell_of, bands->cells, from, 0, count);
+    count_cells(next_row, cell_of, bands->plan.cells, from, 0, count);
     bands->starts[0] = 0;
     for (size_t cell = 0, row = 0; cell < cells; cell++) {
         uint32_t rows = next_row[cell];
@@ -85,7 +85,6 @@ void KERNEL(sort_bands)(cpu_bands *bands, const parapet_critters *from, uint16_t
         for (size_t row = count; values && row < count + TREE_LEAF_CRITTERS; row++)
             values[row] = PADDING;
     }
-    bands->radius_max = greatest_radius(from);
 }
 
 /* A deal orders a block of rows in the cache, and then writes each district's share in one run. */

@@ -160,9 +160,8 @@ bool KERNEL(stream)(const parapet_room *room, const cpu_stream_plan *plan,
                     const cpu_stream_memory *memory) {
     hunt *hunts = memory->hunts;
     bool plain = rule_room_is_plain(room);
-    float radius = greatest_radius(&room->critters);
     for (uint32_t row = 0; row < room->towers.count; row++)
-        hunt_begin(&hunts[row], room, row, radius, plain);
+        hunt_begin(&hunts[row], room, row, plan->radius_max, plain);
 
     stream self = {.all.critters = room->critters,
                    .plain = plain,

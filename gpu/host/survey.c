@@ -10,6 +10,7 @@ typedef struct sample {
     float at[3][2 * CPU_SAMPLES_MAX], reach[2 * CPU_SAMPLES_MAX];
     size_t count;     /* whole vectors */
     size_t shrinking; /* towers */
+    float radius_max;
 } sample;
 
 static size_t sample_size(const parapet_room *room, size_t samples_max) {
@@ -22,8 +23,18 @@ static uint32_t draw(size_t turn, uint32_t count) {
     return (rule_mix(turn) >> 32) * count >> 32;
 }
 
-static void take_sample(sample *drawn, const parapet_room *room) {
-    float radius_max = 0;
+static float greatest_radius(const parapet_critters *critters) {
+    extent all = extent_of(COLUMN_RADIUS, 0, 0);
+    const word *radii = critters_column(critters, COLUMN_RADIUS);
+    for (size_t row = 0; radii && row < critters->count; row++)
+        all = extent_join(COLUMN_RADIUS, all, extent_of(COLUMN_RADIUS, radii[row], radii[row]));
+    float least, greatest;
+    extent_store(COLUMN_RADIUS, all, (word *)&least, (word *)&greatest);
+    return greatest;
+}
+
+/* `radius_max` is the greatest that is known so far. */
+static void take_sample(sample *drawn, const parapet_room *room, float radius_max) {
     for (size_t i = 0; i < drawn->count; i++) {
         const parapet_critters *critters = &room->critters;
         uint32_t row = draw(i, critters->count);
@@ -34,6 +45,7 @@ static void take_sample(sample *drawn, const parapet_room *room) {
         if (critters->radius && critters->radius[row] > radius_max)
             radius_max = critters->radius[row];
     }
+    drawn->radius_max = radius_max;
     drawn->shrinking = 0;
     for (size_t i = drawn->count; i < 2 * drawn->count; i++) {
         hunt tower;
@@ -99,8 +111,11 @@ static shares compare(const sample *drawn, const grid *fitted, size_t first, flo
 cpu_survey KERNEL(survey)(const parapet_room *room, size_t samples_max) {
     sample drawn;
     drawn.count = sample_size(room, samples_max);
-    take_sample(&drawn, room);
-    cpu_survey seen = {.shrinking = (float)drawn.shrinking / (float)drawn.count};
+    /* One giant widens every tower's square, and a sample would miss it. */
+    take_sample(&drawn, room,
+                samples_max == CPU_SAMPLES_MAX ? greatest_radius(&room->critters) : 0);
+    cpu_survey seen = {.shrinking = (float)drawn.shrinking / (float)drawn.count,
+                       .radius_max = drawn.radius_max};
     measure_ground(&seen, &drawn, room->critters.z);
 
     float count = (float)room->towers.count;

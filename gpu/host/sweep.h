@@ -44,16 +44,20 @@ ALWAYS_INLINE void sort_tickets(const int32_t *tickets, size_t count, int32_t *s
         sorted[((const field *)before)[i]] = tickets[i];
 }
 
-/* Stops once it has an eligible critter for each shot, and the next ticket is clearly worse. */
-ALWAYS_INLINE void consider_in_order(hunt *self, span tile, const int32_t *tickets, size_t count) {
+/* Stops once it has an eligible critter for each shot, and the next ticket is clearly worse. This
+ * and the sweeps return how many critters met the exact rule. */
+ALWAYS_INLINE size_t consider_in_order(hunt *self, span tile, const int32_t *tickets,
+                                       size_t count) {
     int32_t sorted[TICKETS_MAX];
     sort_tickets(tickets, count, sorted);
     int64_t last_chance = INT32_MAX;
-    for (size_t i = 0, eligible = 0; i < count && sorted[i] <= last_chance; i++) {
+    size_t i = 0;
+    for (size_t eligible = 0; i < count && sorted[i] <= last_chance; i++) {
         if (hunt_consider(self, tile.low, tile.first + (sorted[i] & TICKET_ROW), false) &&
             ++eligible == self->tower.shots)
             last_chance = (int64_t)sorted[i] + CLOSE_TICKETS;
     }
+    return i;
 }
 
 ALWAYS_INLINE span vector_of(span tile, size_t row) {
@@ -61,9 +65,9 @@ ALWAYS_INLINE span vector_of(span tile, size_t row) {
 }
 
 /* The sort is quadratic, so it takes only enough tickets at a time to raise the bar well. */
-ALWAYS_INLINE void sweep_for_shots(hunt *self, span tile) {
+ALWAYS_INLINE size_t sweep_for_shots(hunt *self, span tile) {
     int32_t tickets[TICKETS_MAX];
-    size_t rows = tile.vectors * LANES, enough = ENOUGH_TICKETS(self->tower.shots);
+    size_t rows = tile.vectors * LANES, enough = ENOUGH_TICKETS(self->tower.shots), offers = 0;
     for (size_t row = 0; row < rows;) {
         size_t count = 0;
         for (; row < rows && count < enough; row += LANES) {
@@ -72,21 +76,22 @@ ALWAYS_INLINE void sweep_for_shots(hunt *self, span tile) {
                 count += ints_pack(tickets + count, found.open,
                                    tickets_of(self, vector_of(tile, row), found, row));
         }
-        consider_in_order(self, tile, tickets, count);
+        offers += consider_in_order(self, tile, tickets, count);
     }
+    return offers;
 }
 
-ALWAYS_INLINE void sweep(hunt *self, span tile, bool plain) {
-    if (!plain && self->tower.shots > 1) {
-        sweep_for_shots(self, tile);
-        return;
-    }
+ALWAYS_INLINE size_t sweep(hunt *self, span tile, bool plain) {
+    if (!plain && self->tower.shots > 1)
+        return sweep_for_shots(self, tile);
+    size_t offers = 0;
     /* No estimate can put near ties in order. */
     for (size_t row = 0; row < tile.vectors * LANES; row += LANES) {
         lane_set lanes = lanes_of(sieve(self, vector_of(tile, row), plain).open);
-        for (; lanes; lanes &= lanes - 1)
+        for (; lanes; lanes &= lanes - 1, offers++)
             hunt_consider(self, tile.low, tile.first + row + __builtin_ctz(lanes), plain);
     }
+    return offers;
 }
 
 #endif

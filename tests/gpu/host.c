@@ -26,10 +26,12 @@ static cpu_plan plan_for(const fixture *with, const parapet_room *room, cpu_rout
     cpu_survey seen = engine_like(with).kernels->survey(room, CPU_SAMPLES_MAX);
     float size = fmaxf(seen.length[0], seen.length[1]) / (float)cells_along;
     cpu_plan plan = {.route = route, .fallback = route == CPU_STREAM ? CPU_INDEX : route};
-    plan.bands = mesh_sized(&seen.fitted, size / 12, size / 3);
+    plan.bands = (cpu_bands_plan){.cells = mesh_sized(&seen.fitted, size / 12, size / 3),
+                                  .radius_max = seen.radius_max};
     plan.stream = (cpu_stream_plan){.post_cells = mesh_sized(&seen.fitted, size, size),
                                     .map_cells = mesh_sized(&seen.fitted, size / 20, size / 20),
-                                    .steps_max = SIZE_MAX};
+                                    .steps_max = SIZE_MAX,
+                                    .radius_max = seen.radius_max};
     plan.stream.posts_max = mesh_cell_count(&plan.stream.post_cells) * (1 + room->towers.count / 3);
     return plan;
 }
@@ -111,6 +113,84 @@ CPU_TEST(a_stream_that_runs_over_hands_the_room_to_an_index) {
     }
 }
 
+/* The second crowd is so large that an index of its own would take the towers by cell. */
+CPU_TEST(bands_that_run_over_hand_the_other_towers_to_an_index) {
+    static const recipe recipes[] = {
+        {1, 203, 3000, LAYOUT_FIELD, WITH_ALL | WITH_SHORT_REACH, false},
+        {2, 70, CPU_CACHED_CRITTERS_MAX + 1, LAYOUT_FIELD, WITH_RANGE, false},
+    };
+    for (size_t i = 0; i < COUNT(recipes); i++) {
+        parapet_room room = fixture_room(with, recipes[i]);
+        cpu_plan plan = plan_for(with, &room, CPU_BANDS, 5);
+        plan.bands.pair_ns = 1; /* and no time is allowed */
+        cpu_engine engine = engine_like(with);
+        parapet_cpu_follow(&engine, &room, &plan);
+        for (uint32_t first = 0; first < room.towers.count; first += 21)
+            parapet_cpu_answer(&engine, &room, first, lesser(first + 21, room.towers.count));
+        cr_assert_eq(engine.route, CPU_INDEX);
+        expect_exact(&room, recipes[i]);
+        parapet_cpu_trim(&engine);
+    }
+}
+
+static cpu_plan own_plan(const fixture *with, const parapet_room *room) {
+    cpu_plan plan;
+    parapet_cpu_plan(room, engine_like(with).kernels, CPU_SAMPLES_MAX, &plan);
+    return plan;
+}
+
+/* As when a wave spawns. Each of the few towers in range ties on every critter. */
+CPU_TEST(bands_give_up_on_a_stack_that_the_survey_missed) {
+    recipe wanted = {4,    1500, 20000, LAYOUT_FIELD, WITH_RANGE | WITH_SHOTS | WITH_SHORT_REACH,
+                     false};
+    parapet_room room = fixture_room(with, wanted);
+    cpu_plan plan = own_plan(with, &room);
+    cr_assert_eq(answer_by(with, &room, plan), CPU_BANDS);
+    for (uint32_t i = 0; i < wanted.critters; i++)
+        ((float *)room.critters.x)[i] = ((float *)room.critters.y)[i] = 50;
+    for (uint32_t i = 0; i < wanted.towers; i += 50)
+        ((float *)room.towers.x)[i] = ((float *)room.towers.y)[i] = 51;
+    cr_assert_eq(answer_by(with, &room, plan), CPU_INDEX);
+    expect_exact(&room, wanted);
+}
+
+CPU_TEST(one_giant_sends_a_room_to_the_index) {
+    enum { COLUMNS = WITH_RANGE | WITH_RADIUS | WITH_SHORT_REACH };
+    static const recipe recipes[] = {{5, 1000, 100000, LAYOUT_FIELD, COLUMNS, false},
+                                     {6, 3000, 20000, LAYOUT_LANES, COLUMNS, false}};
+    for (size_t i = 0; i < COUNT(recipes); i++) {
+        parapet_room room = fixture_room(with, recipes[i]);
+        float *radius =
+            memset((float *)room.critters.radius, 0, room.critters.count * sizeof(float));
+        cr_assert_eq(own_plan(with, &room).route, i ? CPU_BANDS : CPU_STREAM);
+        radius[7777] = 1000;
+        cr_assert_eq(own_plan(with, &room).route, CPU_INDEX);
+    }
+}
+
+/* A server counts on these figures. The engine reserves a quarter more, which it does not touch. */
+CPU_TEST(a_room_stays_within_its_memory) {
+    enum { CRITTERS = 40000, SHORT = WITH_RANGE | WITH_SHORT_REACH };
+    static const unsigned columns[] = {SHORT, SHORT | WITH_SHOTS | WITH_HP, WITH_HP | WITH_LAYERS,
+                                       SHORT | WITH_ALL};
+    for (uint64_t seed = 0; seed < COUNT(columns) * LAYOUT_COUNT * 3; seed++) {
+        recipe wanted = {seed,
+                         CRITTERS / (16 + seed % 3 * 8),
+                         CRITTERS,
+                         seed % LAYOUT_COUNT,
+                         columns[seed % COUNT(columns)],
+                         false};
+        parapet_room room = fixture_room(with, wanted);
+        cpu_engine engine = engine_like(with);
+        parapet_cpu_prepare(&engine, &room);
+        size_t each = critters_column_count(&room.critters) <= 4 ? 32 : 48;
+        size_t tables = engine.route == CPU_INDEX ? 2 * CRITTERS : 0; /* the cells of a sort */
+        cr_assert_leq(engine.memory.bytes / 5 * 4,
+                      each * CRITTERS + 8 * wanted.towers + tables + 64, "seed %d", (int)seed);
+        parapet_cpu_trim(&engine);
+    }
+}
+
 Test(estimate, knows_a_stream_and_needs_no_values) {
     fixture with = fixture_open(PARAPET_ENGINE_CPU, PARAPET_SIMD_BASELINE);
     recipe wanted = {1, 500, 300000, LAYOUT_FIELD, WITH_RANGE | WITH_SHORT_REACH, false};
@@ -155,6 +235,24 @@ CPU_TEST(many_arenas_are_each_sorted_again) {
         cr_assert_gt(narrow, count / 2);
         parapet_cpu_trim(&engine);
     }
+}
+
+CPU_TEST(the_dead_do_not_spoil_the_bound_for_weakest) {
+    recipe wanted = {8, 200, 9000, LAYOUT_FIELD, WITH_HP | WITH_POLICY, false};
+    parapet_room room = fixture_room(with, wanted);
+    for (uint32_t i = 0; i < wanted.critters; i++) { /* some leaves have nobody alive */
+        if (room.critters.x[i] < 100)
+            ((float *)room.critters.hp)[i] = -0.0F;
+    }
+    cpu_engine engine = engine_like(with);
+    parapet_cpu_follow(&engine, &room, &(cpu_plan){.route = CPU_INDEX, .fallback = CPU_INDEX});
+    parapet_cpu_answer(&engine, &room, 0, wanted.towers);
+    expect_exact(&room, wanted);
+    for (uint32_t level = 1; level <= engine.index.top; level++) {
+        for (uint32_t node = 0; node < tree_rows(&engine.index, level); node++)
+            cr_assert_gt(engine.index.level[level].low.critters.hp[node], 0);
+    }
+    parapet_cpu_trim(&engine);
 }
 
 /* A plain scan of up to 16, 32 or 64 critters, by the vectors' width, goes by exact distances. */
