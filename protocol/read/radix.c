@@ -43,10 +43,16 @@ static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, int 
         to[ends[from[i] >> low & mask]++] = from[i];
 }
 
-/* Not inlined, so that the counts are off the stack during the recursion. */
+/* One pass will do if the numbers are many for their bits. Not inlined, so that the counts are off
+ * the stack during the recursion. */
 __attribute__((noinline)) static void sort_by_bits(uint64_t *numbers, size_t count, int low,
                                                    int bits, uint64_t *spare) {
     uint32_t ends[1 << DIGIT_BITS_MAX];
+    if (bits <= DIGIT_BITS_MAX && 4 * count >> bits > 0) {
+        sort_by_digit(memcpy(spare, numbers, count * sizeof *spare), numbers, count, low, bits,
+                      ends);
+        return;
+    }
     sort_by_digit(numbers, spare, count, low, bits / 2, ends);
     sort_by_digit(spare, numbers, count, low + bits / 2, bits - bits / 2, ends);
 }
@@ -55,6 +61,8 @@ __attribute__((noinline)) static void sort_by_bits(uint64_t *numbers, size_t cou
 static bool sort_cached(uint64_t *numbers, size_t count, int low, int high, uint64_t *spare) {
     int bits = MIN(MIN(parapet_bit_width(count) + SPARE_BITS, 2 * DIGIT_BITS_MAX), high - low);
     sort_by_bits(numbers, count, high - bits, bits, spare);
+    if (high - bits == low)
+        return parapet_next_tie(numbers, count, low, &(parapet_tie){0});
     bool any_tie = false;
     for (parapet_tie tie = {0}; parapet_next_tie(numbers, count, high - bits, &tie);)
         any_tie |= parapet_radix_sort(numbers + tie.start, tie.count, low, spare);
