@@ -191,6 +191,14 @@ static uint32_t slice_end(const parapet_engine *engine, uint32_t pairs) {
     return lesser(engine->next_tower + towers, engine->prepared.towers.count);
 }
 
+/* Slices start short and double, so that a caller with a deadline learns early of a slow room. */
+static uint32_t cpu_slice_end(const parapet_engine *engine) {
+    if (engine->cpu.route == CPU_STREAM)
+        return engine->prepared.towers.count; /* preparing it did all the work */
+    uint64_t pairs_done = (uint64_t)engine->next_tower * engine->prepared.critters.count;
+    return slice_end(engine, lesser(pairs_done + CPU_SLICE_PAIRS / 8, CPU_SLICE_PAIRS));
+}
+
 static parapet_status answer_slice(parapet_engine *engine) {
     const parapet_room *room = &engine->prepared;
     if (engine->info.last_call_on_cuda) {
@@ -203,7 +211,7 @@ static parapet_status answer_slice(parapet_engine *engine) {
         parapet_cpu_prepare(&engine->cpu, room);
         engine->next_tower = 0; /* the CPU takes the towers in another order */
     }
-    uint32_t end = slice_end(engine, CPU_SLICE_PAIRS);
+    uint32_t end = cpu_slice_end(engine);
     parapet_cpu_answer(&engine->cpu, room, engine->next_tower, end);
     engine->next_tower = end;
     return PARAPET_OK;

@@ -134,9 +134,9 @@ PARAPET_API parapet_status parapet_target(parapet_engine *engine, const parapet_
  * last slice. Preparing or targeting anything else with this engine forgets the room. */
 PARAPET_API parapet_status parapet_prepare(parapet_engine *engine, const parapet_room *room);
 
-/* Answers some more of the prepared room's towers: as many as take a fifth of a second at the
- * very worst, and usually far less. `towers_left` reaches 0 with the last slice, and only then are
- * the hits sure to be there. With no room prepared it gives PARAPET_INVALID_ARGUMENT. */
+/* Answers some more of the prepared room's towers: at least one, and no more than take a fifth of a
+ * second at the very worst. `towers_left` reaches 0 with the last slice, and only then are the
+ * hits sure to be there. With no room prepared it gives PARAPET_INVALID_ARGUMENT. */
 PARAPET_API parapet_status parapet_target_slice(parapet_engine *engine, uint32_t *towers_left);
 
 /* About how long one CPU core needs for the room, if pruning works as well as it usually does. It

@@ -57,7 +57,11 @@ ALWAYS_INLINE extent extent_empty(uint32_t column) {
     return empty;
 }
 
+/* The dead do not count towards the least hp. With one in each leaf, `weakest` could skip none. */
 ALWAYS_INLINE extent extent_of(uint32_t column, uint32_t low, uint32_t high) {
+    enum { INFINITY_BITS = 0x7F800000 };
+    if (column == COLUMN_HP && (int32_t)low <= 0)
+        low = INFINITY_BITS;
     extent of = {(int32_t)extent_flip(column, low), (int32_t)extent_flip(column, high)};
     return of;
 }

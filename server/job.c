@@ -9,7 +9,7 @@ enum { PAIRS_PER_ROW = 64 };
 
 enum { BYTES_PER_HIT = 64, SLACK_FACTOR_MAX = 16 };
 
-/* The sort's two arrays of keys, or an engine's index. */
+/* The sort's two arrays of keys, or an engine's index of up to four columns. */
 enum { WORKING_BYTES_PER_CRITTER = 32 };
 
 enum { ESCAPE_BYTES_MAX = sizeof "\\u0000" - 1 };
@@ -81,11 +81,18 @@ static size_t reply_bytes(const parapet_job *job) {
     return bytes;
 }
 
+static size_t working_bytes_per_critter(const parapet_critters *c) {
+    size_t columns =
+        2U + !!c->z + !!c->hp + !!c->progress + !!c->radius + !!c->layers + !!c->priority;
+    return WORKING_BYTES_PER_CRITTER + (columns > 4 ? columns - 4 : 0) * sizeof(float);
+}
+
 size_t parapet_job_step_bytes(const parapet_job *job) {
     const parapet_message *tick = job->message;
     if (job->step == PARAPET_STEP_WRITE)
         return reply_bytes(job) + job->request.size;
-    return (size_t)tick->critters.table.ids.count * WORKING_BYTES_PER_CRITTER;
+    return (size_t)tick->critters.table.ids.count *
+           working_bytes_per_critter(&tick->critters.columns);
 }
 
 static bool write_targets(parapet_job *job, parapet_buffer *out) {

@@ -2,17 +2,11 @@
 #include "gpu/host/cells.h"
 #include "gpu/host/kernels.h"
 
-/* The dead do not count towards the least hp. With one in each leaf, `weakest` could skip none. */
-ALWAYS_INLINE uint32_t least_that_counts(uint32_t kind, uint32_t bits) {
-    return kind == COLUMN_HP && (int32_t)bits <= 0 ? PADDING : bits;
-}
-
 ALWAYS_INLINE extent summarise(uint32_t kind, const word *low, const word *high, size_t rows) {
     extent summary = extent_empty(kind);
 #pragma GCC unroll 1
     for (size_t row = 0; row < rows; row++)
-        summary = extent_join(kind, summary,
-                              extent_of(kind, least_that_counts(kind, low[row]), high[row]));
+        summary = extent_join(kind, summary, extent_of(kind, low[row], high[row]));
     return summary;
 }
 

@@ -63,6 +63,8 @@ static void fill_critters(const parapet_critters *critters, const scene *shape, 
         bool special = i == critters->count / 2;
         if (critters->hp)
             ((float *)critters->hp)[i] = (float)(1 + scene_random_bits(generator) % 100);
+        if (critters->hp && change->some_dead && i % 10 == 0)
+            ((float *)critters->hp)[i] = 0;
         if (critters->progress)
             ((float *)critters->progress)[i] = x[i];
         if (critters->radius)

@@ -11,7 +11,7 @@ typedef struct variation {
     const char *name;
     parapet_policy policy;
     uint8_t shots;
-    bool unlimited, with_hp;
+    bool unlimited, with_hp, some_dead;
     enum { CROWD_AS_IS, CROWD_OUTLIER, CROWD_STACK, CROWD_LINE, CROWD_TWO_ARENAS } crowd;
     bool far_towers, giant_radius;
 } variation;
