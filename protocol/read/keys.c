@@ -82,6 +82,7 @@ void parapet_keys_make(parapet_keys *keys, const parapet_labels *ids) {
             return;
         }
     }
+    keys->depth = PARAPET_LABEL_BYTES_MAX;
     fill_keys(keys, *ids, TEXT_SIZE); /* they can differ only in how many NULs end them */
 }
 

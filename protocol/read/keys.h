@@ -10,7 +10,7 @@ typedef struct parapet_keys {
     uint64_t *keys;
     size_t count;
     uint64_t min, max;
-    size_t depth; /* strings that share a key agree before this byte */
+    size_t depth; /* strings that share a key agree before this byte; never past a label's limit */
 } parapet_keys;
 
 /* Whether each id is greater than the one before, as absent ids are. */

@@ -20,6 +20,7 @@ typedef enum pattern {
     TIME_THEN_RANDOM,
     LONG_PREFIX,
     ENDING_IN_NULS,
+    ONLY_NULS,
     ANY_BYTES,
     ONE_OF_A_KIND,
     SPREAD_OUT,
@@ -58,6 +59,8 @@ static int make_text(char *text, pattern kind, uint32_t number, uint64_t noise) 
         return sprintf(text, "%0*u", PARAPET_LABEL_BYTES_MAX - 1, number) + 1;
     case ENDING_IN_NULS:
         return sprintf(text, "%u", number / 100) + (int)(number % 100);
+    case ONLY_NULS: /* of every length, which tie after the few digits that part the others */
+        return number > PARAPET_LABEL_BYTES_MAX ? sprintf(text, "%u", number) : (int)number;
     case ONE_OF_A_KIND: /* which a sample is likely to miss, in a fixed place and in a digit */
         return sprintf(text, "%s-%c%07" PRIx64, number == 77 ? "boss" : "unit",
                        number == 500 ? '~' : '0' + (int)(number % 8), noise >> 36);
@@ -161,4 +164,20 @@ Test(order, lists_too_long_for_the_cache_sort_as_qsort_does) {
     try_sort(CLUSTERS, SHUFFLED, COUNT, 0);
     try_sort(HEXADECIMAL, SHUFFLED, COUNT, 0);
     try_sort(KINDS, AS_MADE, COUNT, 0);
+}
+
+Test(order, the_depth_stops_at_the_end_of_the_longest_id) {
+    enum { COUNT = PARAPET_LABEL_BYTES_MAX + 1 };
+    parapet_table table = {0};
+    fill_table(&table, ONLY_NULS, SHUFFLED, COUNT);
+    for (size_t depth = 0; depth <= PARAPET_LABEL_BYTES_MAX; depth++) {
+        uint64_t space[COUNT];
+        parapet_keys keys = {.rows = (uint32_t *)table.columns[0].data,
+                             .keys = space,
+                             .count = COUNT,
+                             .depth = depth};
+        parapet_keys_make(&keys, &table.ids);
+        cr_expect_eq(keys.depth, PARAPET_LABEL_BYTES_MAX, "from %zu", depth);
+    }
+    parapet_table_release(&table);
 }
