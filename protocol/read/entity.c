@@ -7,6 +7,9 @@
 
 enum { KEY_DEPTH = PARAPET_ENTITY_DEPTH + 1, AXIS_DEPTH };
 
+/* An entity that nests more scalars than this is too costly to learn from. */
+enum { NESTED_LEARNED_MAX = 256 };
+
 #define POSITION_FORMS "{\"x\":1,\"y\":2}, [1,2] or \"(1, 2)\", with an optional third value"
 
 static void refuse(const parapet_list *list, parapet_message *message, unsigned field,
@@ -240,6 +243,8 @@ static void take_token(parapet_list *list, parapet_message *message, const parap
         field = take_inside_position(list, message, token);
     } else {
         entity->nested += parapet_token_is_scalar(token);
+        if (entity->nested > NESTED_LEARNED_MAX)
+            parapet_list_stop_learning(list);
     }
     /* A null stores nothing, so it becomes part of a literal. */
     if (parapet_list_is_learning(list) && parapet_token_is_scalar(token) &&

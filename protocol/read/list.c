@@ -24,6 +24,9 @@ enum { SHAPE_BYTES_MIN = 64, SEGMENTS_BYTES_MIN = 256 };
  * lists the shapes get another chance. */
 enum { NESTED_IN_ONE_MAX = 7, NESTED_IN_ALL_MAX = 48, DROPPED_SHARE_MIN = 8, SKIMMED_LISTS = 32 };
 
+/* The skimmer checks kilobytes ahead, so a try that covers less than this has been a loss. */
+enum { WORTHWHILE_SKIM_BYTES = 1024 };
+
 void parapet_list_forget(parapet_list *list) {
     list->shape.gap_count = 0;
     parapet_segments_forget(&list->segments, PARAPET_LABEL_ABSENT);
@@ -170,8 +173,9 @@ __attribute__((noinline)) static bool read_copy(parapet_list *list, parapet_mess
     ptrdiff_t size = cursor->at - start, dropped = size - bytes_left(&copy);
     if (size == 0)
         return false;
-    list->skimming =
-        (parapet_skimming){.is_on = dropped >= size / DROPPED_SHARE_MIN, .is_in_copy = true};
+    list->skimming.is_on = dropped >= size / DROPPED_SHARE_MIN;
+    list->skimming.is_in_copy = true;
+    list->skimming.nested = 0;
     parser->first_byte = copy.at;
     parser->end_byte = copy.end;
     parapet_list_stop_learning(list);
@@ -196,7 +200,7 @@ static bool skim_entities(parapet_list *list, parapet_message *message, parapet_
     const char *start = cursor->at;
     while (read_copy(list, message, cursor) && skimming->is_on && !parapet_is_refused(message))
         continue;
-    note_try(&skimming->patience, cursor->at != start);
+    note_try(&skimming->patience, cursor->at - start >= WORTHWHILE_SKIM_BYTES);
     return cursor->at != start;
 }
 
