@@ -14,13 +14,15 @@ typedef struct parapet_server_config {
     const char *bind;
     uint16_t port; /* 0 picks a free one */
     parapet_engine_config engine;
-    unsigned threads; /* loops, from 1 to PARAPET_THREADS_MAX */
+    unsigned threads; /* loops, up to PARAPET_THREADS_MAX; 0 for parapet_default_threads */
     parapet_terms terms;
     recorder_config recording; /* off if its folder is NULL */
     parapet_web_config web;
 } parapet_server_config;
 
-/* Loopback, a loop for each core, and a quarter of the machine's or container's memory. */
+/* Loopback, and a quarter of the machine's or container's memory. */
 parapet_server_config parapet_server_config_default(void);
+
+unsigned parapet_default_threads(unsigned cores, bool is_loopback);
 
 #endif

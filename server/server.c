@@ -42,23 +42,36 @@ static bool listen_for_stop(parapet_server *server) {
     return !error;
 }
 
-static bool open_port(parapet_server *server) {
-    const parapet_server_config *config = &server->config;
-    parapet_listener *listener = &server->listener;
-    *listener = (parapet_listener){.adopt = parapet_tcp_adopt,
-                                   .loops = server->loops,
-                                   .loop_count = config->threads,
-                                   .counters = &server->counters};
-    const char *problem = parapet_address_resolve(config->bind, config->port, &listener->address);
-    if (!problem && !config->terms.token && !parapet_address_is_loopback(&listener->address))
-        problem = "other machines could connect, so a token is required: set PARAPET_TOKEN, or "
-                  "give --token-file FILE";
-    int error = problem ? 0 : parapet_listener_open(listener, &server->uv);
-    if (error)
-        problem = strerror(error);
+static bool refuse_port(const parapet_server_config *config, const char *problem) {
+    parapet_log("cannot listen on %s port %u: %s", config->bind, config->port, problem);
+    return false;
+}
+
+/* The address also settles how many loops there are by default. */
+static bool find_address(parapet_server *server) {
+    parapet_server_config *config = &server->config;
+    parapet_address *address = &server->listener.address;
+    const char *problem = parapet_address_resolve(config->bind, config->port, address);
     if (problem)
-        parapet_log("cannot listen on %s port %u: %s", config->bind, config->port, problem);
-    return !problem;
+        return refuse_port(config, problem);
+    bool is_loopback = parapet_address_is_loopback(address);
+    if (!config->terms.token && !is_loopback)
+        return refuse_port(config, "other machines could connect, so a token is required: set "
+                                   "PARAPET_TOKEN, or give --token-file FILE");
+    if (config->threads == 0)
+        config->threads = parapet_default_threads(uv_available_parallelism(), is_loopback);
+    return true;
+}
+
+static bool open_port(parapet_server *server) {
+    parapet_listener *listener = &server->listener;
+    *listener = (parapet_listener){.address = listener->address,
+                                   .adopt = parapet_tcp_adopt,
+                                   .loops = server->loops,
+                                   .loop_count = server->config.threads,
+                                   .counters = &server->counters};
+    int error = parapet_listener_open(listener, &server->uv);
+    return !error || refuse_port(&server->config, strerror(error));
 }
 
 /* On the game port's address. */
@@ -152,8 +165,9 @@ parapet_server *parapet_server_create(const parapet_server_config *config) {
     commons->counters = &server->counters;
     commons->ledger.terms = &commons->terms;
     commons->ledger.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (listen_for_stop(server) && start_engines(server) && start_recorder(server) &&
-        start_loops(server) && open_port(server) && open_http_port(server))
+    if (listen_for_stop(server) && find_address(server) && start_engines(server) &&
+        start_recorder(server) && start_loops(server) && open_port(server) &&
+        open_http_port(server))
         return server;
     parapet_server_destroy(server);
     return NULL;

@@ -18,8 +18,8 @@ suites += {
     'dependencies': server_test_support,
   },
   'server': {
-    'sources': files('allocation_test.c', 'batching_test.c', 'connection_test.c', 'queue_test.c',
-      'support/inside.c', 'support/sabotage.c'),
+    'sources': files('allocation_test.c', 'batching_test.c', 'config_test.c', 'connection_test.c',
+      'queue_test.c', 'support/inside.c', 'support/sabotage.c'),
     'dependencies': [server_test_support, server_dep],
     'link_args': sabotage_link_args,
   },
