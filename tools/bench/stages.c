@@ -110,7 +110,7 @@ static bool time_cpu(stage *self, const table *stages) {
         return false;
     table_put_number(stages, "cpu: index", column, index.median_us);
     table_put_number(stages, "cpu: reduce", column,
-                     table_get(stages, "cpu", column) - index.median_us);
+                     fmax(table_get(stages, "cpu", column) - index.median_us, 0));
     return true;
 }
 
