@@ -66,10 +66,17 @@ static __device__ __forceinline__ void deliver_squad(const piece *rooms, uint32_
         hits[i] = ((const uint2 *)rooms->mail)[number * rooms->squad_hits + i];
 }
 
+/* Every GPU holds 16 such blocks on a multiprocessor, and Hopper twice that. */
+#if __CUDA_ARCH__ == 900
+enum { RESIDENT_BLOCKS_MAX = 32 };
+#else
+enum { RESIDENT_BLOCKS_MAX = 16 };
+#endif
+
 /* At least one block of each launch waits for the launch ahead, and until it has, the next cannot
  * start. So launches end in order, and the one before last has always ended. */
 template <bool PLAIN>
-static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? 32 : 16)
+static __global__ void __launch_bounds__(TOWER_THREADS, PLAIN ? RESIDENT_BLOCKS_MAX : 16)
     scan(const __grid_constant__ scan_step step, uint32_t fetchers, uint32_t waiters) {
     if (blockIdx.x < fetchers) {
         let_next_start();
