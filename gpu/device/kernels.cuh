@@ -75,10 +75,10 @@ cudaError_t parapet_launch_heats(queue on, const parapet_room *room, void *scrat
 struct tree_build {
     grid cells;
     parapet_critters critters;
-    uint32_t *counts,
-        *starts;     /* one for each cell; a build finds the counts zero, and leaves them so */
-    float2 *points;  /* for each critter, its coordinates on the grid's axes, to load as one */
-    uint32_t *turns; /* for each critter, how many came to its cell before it */
+    uint32_t *counts; /* for each cell; a build finds them zero, and leaves them so */
+    uint32_t *starts; /* for each cell */
+    float2 *points;   /* for each critter, its coordinates on the grid's axes, to load as one */
+    uint32_t *turns;  /* for each critter, how many came to its cell before it */
 };
 
 /* The two halves of a build. The first reads only the grid's two axes, from pinned memory. The
