@@ -25,10 +25,8 @@ ALWAYS_INLINE parapet_rank best_of_handful(const handful *critters, const rule_t
     uint64_t farther = 0;
     for (size_t i = 0; i < critters->vectors; i++)
         farther |= (uint64_t)doubles_below(least, distance_sq[i]) << i * DOUBLE_LANES;
-    rule_critter nearest = {.hp = 1, .layers = 1, .place = __builtin_ctzll(~farther)};
-    if (rule_eligibility(tower, &nearest, least[0], least[0]) != PARAPET_ELIGIBLE)
-        return rank_none();
-    return rank_make(tower, &nearest, 0, least[0]);
+    rule_critter nearest = rule_plain_critter(0, 0, __builtin_ctzll(~farther));
+    return rule_rank_at(tower, &nearest, least[0]);
 }
 
 /* The room has from 1 to HANDFUL_CRITTERS critters. */
