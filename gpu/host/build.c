@@ -118,7 +118,7 @@ static void sort_whole(const tree *index, const parapet_critters *from, const cp
 static void sort_by_district(const tree *index, const parapet_critters *from,
                              const cpu_sort *sort) {
     uint32_t ends[CPU_DISTRICTS];
-    KERNEL(deal)(sort, &(crowd){.critters = *from}, &index->level[0].low, ends);
+    KERNEL(deal)(sort, from, &index->level[0].low, ends);
     for (size_t i = 0, first = 0; i < CPU_DISTRICTS; first = ends[i++]) {
         if (first < ends[i])
             sort_district(index, sort, first, ends[i]);

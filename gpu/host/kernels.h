@@ -94,7 +94,7 @@ typedef void cpu_order(const cpu_sort *sort, const grid *cells, const parapet_cr
 
 /* Copies more than CPU_WHOLE_CRITTERS_MAX critters to `to`, district by district, and says where
  * each district ends. */
-typedef void cpu_deal(const cpu_sort *sort, const crowd *from, const crowd *to,
+typedef void cpu_deal(const cpu_sort *sort, const parapet_critters *critters, const crowd *to,
                       uint32_t ends[CPU_DISTRICTS]);
 
 /* Fills in a tree that has been laid out with a child for each lane. */

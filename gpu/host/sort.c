@@ -92,28 +92,28 @@ enum { BLOCK_ROWS = 1 << 15, SHARE_ROWS = BLOCK_ROWS / CPU_DISTRICTS };
 typedef uint32_t by_district[CPU_DISTRICTS];
 
 /* Where a deal reads after this column of a block: the next column, or else the next block. */
-static const word *read_next(const crowd *from, uint32_t column, size_t first) {
-    while (++column < CROWD_COLUMNS) {
-        if (crowd_column(from, column))
-            return crowd_column(from, column) + first;
+static const word *read_next(const parapet_critters *from, uint32_t column, size_t first) {
+    while (++column < CRITTER_COLUMNS) {
+        if (critters_column(from, column))
+            return critters_column(from, column) + first;
     }
-    return crowd_column(from, COLUMN_X) + lesser(first + BLOCK_ROWS, from->critters.count);
+    return critters_column(from, COLUMN_X) + lesser(first + BLOCK_ROWS, from->count);
 }
 
-static void deal_block(const cpu_sort *sort, const grid *cells, const crowd *from, const crowd *to,
-                       size_t first, const by_district counts) {
+static void deal_block(const cpu_sort *sort, const grid *cells, const parapet_critters *from,
+                       const crowd *to, size_t first, const by_district counts) {
     uint32_t *order = sort->spare;
     by_district ends;
     find_starts(ends, counts, sort->curve, cells);
-    list_rows(order, ends, sort->cell_of, first, lesser(first + BLOCK_ROWS, from->critters.count));
+    list_rows(order, ends, sort->cell_of, first, lesser(first + BLOCK_ROWS, from->count));
     for (uint32_t column = 0; column < CROWD_COLUMNS; column++) {
-        const word *values = crowd_column(from, column), *next = read_next(from, column, first);
+        const word *next = read_next(from, column, first);
         word *dealt = crowd_column(to, column);
         for (size_t i = 0; dealt && i < CPU_DISTRICTS; i++) {
             const uint32_t *rows = order + ends[i] - counts[i];
             prefetch(next, i * SHARE_ROWS, SHARE_ROWS);
-            if (values)
-                gather(dealt + sort->next_row[i], values, rows, counts[i]);
+            if (column != COLUMN_PLACE)
+                gather(dealt + sort->next_row[i], critters_column(from, column), rows, counts[i]);
             else /* the rows are the places */
                 memcpy(dealt + sort->next_row[i], rows, counts[i] * sizeof *rows);
         }
@@ -125,9 +125,8 @@ static void add_counts(uint32_t *sums, const by_district counts) {
         sums[i] += counts[i];
 }
 
-void KERNEL(deal)(const cpu_sort *sort, const crowd *from, const crowd *to,
+void KERNEL(deal)(const cpu_sort *sort, const parapet_critters *critters, const crowd *to,
                   uint32_t ends[CPU_DISTRICTS]) {
-    const parapet_critters *critters = &from->critters;
     grid cells = parapet_grid_fit(critters, CPU_DISTRICTS);
     by_district totals = {0}, *counts = (by_district *)(sort->spare + BLOCK_ROWS);
     for (size_t block = 0, first = 0; first < critters->count; block++, first += BLOCK_ROWS) {
@@ -137,7 +136,7 @@ void KERNEL(deal)(const cpu_sort *sort, const crowd *from, const crowd *to,
     }
     find_starts(sort->next_row, totals, sort->curve, &cells);
     for (size_t block = 0, first = 0; first < critters->count; block++, first += BLOCK_ROWS) {
-        deal_block(sort, &cells, from, to, first, counts[block]);
+        deal_block(sort, &cells, critters, to, first, counts[block]);
         add_counts(sort->next_row, counts[block]);
     }
     for (size_t place = 0; place < CPU_DISTRICTS; place++)
